@@ -1,0 +1,185 @@
+#include "files.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <ftw.h>
+#include <iconv.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool is_file(const char *path)
+{
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISREG(facts.st_mode);
+}
+
+bool is_folder(const char *path)
+{
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+}
+
+const char *base_name(const char *path)
+{
+    return format("%s", basename(format("%s", path)));
+}
+
+char *folder_of(const char *path)
+{
+    return format("%s", dirname(format("%s", path)));
+}
+
+char *stem_of(const char *path)
+{
+    char *stem = format("%s", base_name(path)), *dot = strrchr(stem, '.');
+    if (dot && dot != stem)
+        *dot = '\0';
+    return stem;
+}
+
+struct words folder_names(const char *path)
+{
+    struct words names = {0};
+    struct dirent **entries = NULL;
+    const int count = scandir(path, &entries, NULL, alphasort);
+    for (int i = 0; i < count; i++) {
+        if (entries[i]->d_name[0] != '.')
+            words_add(&names, format("%s", entries[i]->d_name));
+        free(entries[i]);
+    }
+    free(entries);
+    return names;
+}
+
+void make_folder(const char *path)
+{
+    if (access(folder_of(path), F_OK) != 0 && errno == ENOENT)
+        make_folder(folder_of(path));
+    if ((mkdir(path, 0777) != 0 && errno != EEXIST) || access(format("%s/.", path), W_OK) != 0)
+        die("Cannot write to the folder %s: %s.", path, strerror(errno));
+}
+
+static char *scratch;
+static pid_t scratch_owner;
+
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *walk)
+{
+    (void)facts, (void)kind, (void)walk;
+    return remove(path);
+}
+
+static void remove_scratch(void)
+{
+    if (getpid() == scratch_owner)
+        nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+const char *scratch_folder(void)
+{
+    if (!scratch) {
+        const char *parent = getenv("TMPDIR");
+        scratch = format("%s/mmult-XXXXXX", parent && *parent ? parent : "/tmp");
+        if (!mkdtemp(scratch))
+            die("Cannot create %s: %s.", scratch, strerror(errno));
+        scratch_owner = getpid();
+        atexit(remove_scratch);
+    }
+    return scratch;
+}
+
+char *read_file(const char *path, size_t *size)
+{
+    struct stat facts;
+    if (stat(path, &facts) != 0)
+        return NULL;
+    if (!S_ISREG(facts.st_mode) || facts.st_size > 256 << 20) {
+        errno = S_ISREG(facts.st_mode) ? EFBIG : S_ISDIR(facts.st_mode) ? EISDIR : EINVAL;
+        return NULL;
+    }
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return NULL;
+    char *bytes = allocate((size_t)facts.st_size + 1, 1);
+    const size_t length = fread(bytes, 1, (size_t)facts.st_size, file);
+    fclose(file);
+    if (size)
+        *size = length;
+    return bytes;
+}
+
+/* What `>` writes in Windows PowerShell. */
+static char *from_utf16(char *bytes, size_t size)
+{
+    size_t room = 2 * size;
+    char *text = allocate(room + 1, 1), *end = text;
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    iconv(converter, &bytes, &size, &end, &room);
+    iconv_close(converter);
+    return text;
+}
+
+char *read_text(const char *path)
+{
+    size_t size = 0;
+    char *text = read_file(path, &size);
+    if (!text)
+        return NULL;
+    if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff"))
+        text = from_utf16(text, size);
+    char *out = text;
+    for (const char *in = starts_with(text, "\xef\xbb\xbf") ? text + 3 : text; *in; in++)
+        if (*in != '\r')
+            *out++ = *in;
+        else if (in[1] != '\n')
+            *out++ = '\n';
+    *out = '\0';
+    return text;
+}
+
+struct words lines_of(const char *text)
+{
+    struct words lines = {0};
+    for (char *rest = format("%s", text); rest && *rest;)
+        words_add(&lines, strsep(&rest, "\n"));
+    return lines;
+}
+
+struct output output_open(const char *path)
+{
+    const char *temporary = format("%s/.mmult-%ld-%.64s", folder_of(path), (long)getpid(), base_name(path));
+    FILE *file = fopen(temporary, "wb");
+    if (!file)
+        die("Cannot write %s: %s.", path, strerror(errno));
+    return (struct output){file, path, temporary};
+}
+
+void output_close(struct output output)
+{
+    const bool written = !ferror(output.file);
+    if (fclose(output.file) != 0 || !written || rename(output.temporary, output.path) != 0) {
+        const char *cause = strerror(errno);
+        remove(output.temporary);
+        die("Cannot write %s: %s.", output.path, cause);
+    }
+}
+
+void write_text(const char *path, const char *text)
+{
+    const struct output output = output_open(path);
+    fputs(text, output.file);
+    output_close(output);
+}
+
+void copy_file(const char *from, const char *to)
+{
+    size_t size = 0;
+    const char *bytes = read_file(from, &size);
+    if (!bytes)
+        die("Cannot read %s: %s.", from, strerror(errno));
+    const struct output output = output_open(to);
+    fwrite(bytes, 1, size, output.file);
+    output_close(output);
+}

@@ -1,0 +1,94 @@
+#include "options.h"
+
+#include "files.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static char *const *options;
+static bool *asked;
+static size_t option_count;
+
+void options_init(int count, char *const *arguments)
+{
+    options = arguments;
+    option_count = (size_t)count;
+    asked = allocate(option_count, sizeof *asked);
+    for (size_t i = 0; i < option_count; i++)
+        if (!strchr(options[i], '='))
+            die("%s: expected NAME=value.", options[i]);
+}
+
+const char *option_text(const char *name, const char *fallback)
+{
+    const size_t length = strlen(name);
+    const char *value = "";
+    for (size_t i = 0; i < option_count; i++)
+        if (starts_with(options[i], name) && options[i][length] == '=') {
+            asked[i] = true;
+            value = options[i] + length + 1;
+        }
+    return *value ? value : fallback;
+}
+
+bool option_given(const char *name)
+{
+    return option_text(name, NULL) != NULL;
+}
+
+int option_int(const char *name, int fallback, int least, int most)
+{
+    const char *text = option_text(name, NULL);
+    if (!text)
+        return fallback;
+    char *end = NULL;
+    const long long value = strtoll(text, &end, 10);
+    if (end == text || end[strspn(end, " ")])
+        die("%s=%s is not a whole number.", name, text);
+    if (value < least)
+        die("%s=%s is too small: it must be at least %d.", name, text, least);
+    if (value > most)
+        die("%s=%s is too large: it must be at most %d.", name, text, most);
+    return (int)value;
+}
+
+struct words option_words(const char *name)
+{
+    struct words list = {0};
+    words_split(&list, option_text(name, ""));
+    return list;
+}
+
+size_t option_choice(const char *name, const char *const *choices)
+{
+    const char *text = option_text(name, choices[0]);
+    struct words known = {0};
+    for (size_t i = 0; choices[i]; i++) {
+        if (strcasecmp(text, choices[i]) == 0)
+            return i;
+        words_add(&known, choices[i]);
+    }
+    die("%s=%s is not known. Choose from: %s.", name, text, words_joined(known, ", "));
+}
+
+void options_note_unused(void)
+{
+    /* Make reads the first few itself, and passes the rest on through the environment. */
+    static const char *const elsewhere[] = {"CC=",         "CFLAGS=",  "BUILD=",   "RUNNER=",
+                                            "OUTPUT_DIR=", "PLOTTER=", "MMULT_",   "OMP_",
+                                            "OCL_",        "POCL_",    "OPENBLAS_"};
+    for (size_t i = 0; i < option_count; i++) {
+        for (size_t e = 0; e < COUNT(elsewhere); e++)
+            asked[i] |= starts_with(options[i], elsewhere[e]);
+        if (!asked[i])
+            note("Note: %s has no effect on this command.", options[i]);
+    }
+}
+
+const char *output_folder(void)
+{
+    const char *folder = option_text("OUTPUT_DIR", "output");
+    make_folder(folder);
+    return folder;
+}

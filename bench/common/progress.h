@@ -1,0 +1,11 @@
+/* A progress line with the time left, on stderr. It rewrites itself in a terminal; in a log it
+ * appears every few seconds. */
+#ifndef BENCH_PROGRESS_H
+#define BENCH_PROGRESS_H
+
+void progress_start(void);
+/* `fraction` is the share of the expected time that is behind us. */
+void progress_show(double fraction, const char *doing);
+void progress_clear(void);
+
+#endif

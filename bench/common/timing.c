@@ -1,0 +1,100 @@
+#include "timing.h"
+
+#include "text.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <time.h>
+
+static const double SAMPLE_SECONDS = 0.5e-3;
+/* A call this long averages over the noise by itself, so `least` is cut to what fits in this time. */
+static const double PATIENCE_PER_SAMPLE = 0.05;
+
+double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+void shorten_thread_spinning(void)
+{
+    setenv("OPENBLAS_THREAD_TIMEOUT", "22", 0); /* 2^22 cycles */
+    setenv("GOMP_SPINCOUNT", "30000", 0);
+    setenv("KMP_BLOCKTIME", "1", 0);
+}
+
+static double time_batch(const struct contender *contender, long calls)
+{
+    const double start = seconds_now();
+    for (long i = 0; i < calls; i++)
+        contender->call(contender->context);
+    return (seconds_now() - start) / (double)calls;
+}
+
+static void let_threads_sleep(const struct contender *contender)
+{
+    if (contender->threaded)
+        nanosleep(&(struct timespec){.tv_nsec = 3000000}, NULL);
+}
+
+/* Sets the batch, and returns the number of samples to take. */
+static int calibrate(struct contender *contender, struct timing_plan plan)
+{
+    double once = contender->best > 0 ? contender->best : time_batch(contender, 1);
+    contender->batch = 1;
+    /* A short first call is mostly cold misses and set-up, so look again. */
+    if (once < 10 * SAMPLE_SECONDS) {
+        while ((once = time_batch(contender, contender->batch)) * (double)contender->batch <
+               SAMPLE_SECONDS / 4)
+            contender->batch *= 4;
+        contender->batch = (long)ceil(SAMPLE_SECONDS / once);
+    }
+    let_threads_sleep(contender);
+    if (plan.repeats)
+        return plan.repeats;
+    const double sample = once * (double)contender->batch;
+    const double least = fmin(plan.least, ceil(plan.least * PATIENCE_PER_SAMPLE / sample));
+    return (int)fmax(fmax(least, 1), plan.seconds / (sample + (contender->threaded ? 3e-3 : 0)));
+}
+
+static int ascending(const void *a, const void *b)
+{
+    const double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+void time_interleaved(struct contender *contenders, size_t count, struct timing_plan plan)
+{
+    size_t rounds = 0;
+    for (size_t i = 0; i < count; i++) {
+        contenders[i].samples = calibrate(&contenders[i], plan);
+        rounds = (size_t)fmax((double)rounds, contenders[i].samples);
+    }
+    double *times = allocate(count * rounds, sizeof *times);
+    for (size_t round = 0; round < rounds; round++)
+        for (size_t turn = 0; turn < count; turn++) {
+            const size_t i = (turn + round) % count; /* Nobody always goes first. */
+            const struct contender *contender = &contenders[i];
+            if (round >= (size_t)contender->samples)
+                continue;
+            if (contender->threaded && contender->best < 10 * SAMPLE_SECONDS)
+                time_batch(contender, 1); /* Waking the threads is not what we measure. */
+            times[i * rounds + round] = time_batch(contender, contender->batch);
+            let_threads_sleep(contender);
+        }
+    for (size_t i = 0; i < count; i++) {
+        double *own = &times[i * rounds];
+        qsort(own, (size_t)contenders[i].samples, sizeof *own, ascending);
+        contenders[i].best = own[0];
+        contenders[i].median = own[contenders[i].samples / 2];
+    }
+}
+
+double geomean(const double *values, size_t count)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += log(values[i]);
+    return exp(sum / (double)count);
+}

@@ -1,0 +1,73 @@
+#!/bin/sh
+# Usage: probe.sh CC BUILD
+# Finds the flags and packages that work with CC, writes them to config.mk and config.h in a folder
+# named after them, and prints that folder. Prints nothing if CC cannot build a program.
+cc=$1 build=$2
+scratch=$(mktemp -d) || exit
+trap 'rm -rf "$scratch"' EXIT
+
+# Packages outside the system's folders: conda-forge's (see setup.sh) and Homebrew's.
+cflags='' ldflags='' libdirs='' bindirs=''
+brew=$(brew --prefix 2>/dev/null)
+for prefix in "$PWD/.conda" "${CONDA_PREFIX:-}" ${brew:+"$brew/opt/openblas" "$brew/opt/libomp" "$brew"}; do
+    if [ -n "$prefix" ] && [ -d "$prefix/lib" ]; then
+        cflags="$cflags -isystem '$prefix/include'"
+        ldflags="$ldflags '-L$prefix/lib' '-Wl,-rpath,$prefix/lib'"
+        libdirs="$libdirs$prefix/lib:"
+        bindirs="$bindirs:$prefix/bin"
+    fi
+done
+
+# first NAME HEADER EXPRESSION FLAGS...: records the first FLAGS with which a program builds.
+first() {
+    name=$1
+    printf '#include <%s>\nint main(void) { return %s; }\n' "$2" "$3" >"$scratch/$name.c"
+    shift 3
+    for flags; do
+        if eval "$cc $cflags \"\$scratch/\$name.c\" -o \"\$scratch/\$name\" $ldflags $flags" >/dev/null 2>&1; then
+            echo "$flags" >"$scratch/$name.flags"
+            return
+        fi
+    done
+}
+found() { cat "$scratch/$1.flags" 2>/dev/null; }
+
+first DL dlfcn.h '!dlopen(0, 0)' '-ldl -lm' -lm &
+first NATIVE stddef.h 0 '-march=native -mprefer-vector-width=512' -march=native -mcpu=native &
+first SCALAR stddef.h 0 '-fno-tree-vectorize -fno-loop-interchange -fno-loop-unroll-and-jam' \
+    '-fno-vectorize -fno-slp-vectorize' -fno-tree-vectorize &
+first OPENMP omp.h 'omp_get_max_threads()' -fopenmp '-Xpreprocessor -fopenmp -lomp' &
+first HWLOC hwloc.h '(int)hwloc_get_api_version()' -lhwloc &
+first OPENCL CL/cl.h 'clFinish(0)' -lOpenCL &
+wait
+[ -n "$(found DL)" ] || exit
+
+debug=
+[ "$build" = release ] || debug='-g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all'
+{
+    echo "COMPILER=$cc"
+    echo "COMPILER_VERSION=$($cc --version | head -n 1)"
+    echo "DEBUG_FLAGS=$debug"
+    echo "PACKAGE_CFLAGS=$cflags"
+    echo "PACKAGE_LDFLAGS=$ldflags"
+    echo "PACKAGE_LIBDIRS=$libdirs"
+    echo "SYSTEM_LIBS=$(found DL)"
+    for name in NATIVE SCALAR OPENMP; do echo "${name}_FLAGS=$(found $name)"; done
+    for name in HWLOC OPENCL; do echo "${name}_LIBS=$(found $name)"; done
+} >"$scratch/found"
+
+# The predefined macros tell processors apart: lab machines share home folders.
+# shellcheck disable=SC2046
+sum=$({ cat "$scratch/found" mk/probe.sh; $cc $(found NATIVE) -dM -E "$scratch/NATIVE.c"; } | cksum)
+folder=build/$build-${sum%% *}
+if [ ! -f "$folder/config.mk" ]; then
+    mkdir -p "$folder"
+    {
+        sed 's/[\\"]/\\&/g; s/\([A-Z_]*\)=\(.*\)/#define CONFIG_\1 "\2"/' "$scratch/found"
+        echo "#define CONFIG_FOLDER \"$folder\""
+        [ -z "$(found HWLOC)" ] || echo '#define HAVE_HWLOC'
+    } >"$folder/config.h"
+    { sed 's/=/ := /' "$scratch/found"; echo "export PATH := \$(PATH)$bindirs"; } >"$folder/config.$$"
+    mv "$folder/config.$$" "$folder/config.mk"
+fi
+echo "$folder"

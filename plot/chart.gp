@@ -1,0 +1,60 @@
+# Draws one chart. bench/common/chart.c sets the terminal and these first:
+#   heading, subheading, x_label, y_label, log_x, log_y, limits[4]
+#   curves, and for each i: $curve<i>, names[i], styles[i], colours[i], lengths[i]
+#   verticals, vertical_at[], vertical_label[], and the same for horizontals
+# Styles: 0 solid, 1 dashed, 2 points, 3 reference, 4 dashed reference.
+
+# Okabe and Ito's colour-blind-safe set, with a darker yellow. Point shapes differ too.
+array palette[7] = ['#D55E00', '#0072B2', '#009E73', '#E69F00', '#CC79A7', '#56B4E9', '#8C7A00']
+array shapes[6] = [7, 5, 9, 13, 11, 2]
+colour(i) = styles[i] >= 3 ? '#000000' : palette[colours[i] % 7 + 1]
+shape(i) = styles[i] >= 3 && lengths[i] > 1 ? -1 : shapes[colours[i] % 6 + 1] - (styles[i] == 1 ? 1 : 0)
+
+set tmargin 4
+set label heading at screen 0.5, 0.965 center font 'DejaVu Sans Bold'
+set label subheading at screen 0.5, 0.92 center textcolor rgb '#555555'
+set xlabel x_label
+set ylabel y_label
+set xrange [limits[1]:limits[2]]
+set yrange [limits[3]:limits[4]]
+set grid linecolor rgb '#dddddd' linetype 1
+set border 3
+set tics nomirror
+set key outside right top Left reverse samplen 2.5 spacing 1.15
+
+# A short logarithmic axis gets a label at 1, 2 and 5 of each decade.
+if (log_x) { set logscale x }
+if (log_y) { set logscale y }
+if (log_x && limits[2] < 2000 * limits[1]) {
+    set xtics ()
+    do for [e = -6:6] { set xtics add (10.0**e, 2 * 10.0**e, 5 * 10.0**e) }
+}
+if (log_y && limits[4] < 2000 * limits[3]) {
+    set ytics ()
+    do for [e = -18:6] { set ytics add (10.0**e, 2 * 10.0**e, 5 * 10.0**e) }
+}
+if (limits[4] > 1e-3) { set format y '%g' }
+
+do for [i = 1:verticals] {
+    if (vertical_at[i] > limits[1] && vertical_at[i] < limits[2]) {
+        set arrow from vertical_at[i], graph 0 to vertical_at[i], graph 1 nohead dashtype 3 linewidth 1.5 linecolor rgb '#777777'
+        set label vertical_label[i] at vertical_at[i], graph 0.015 rotate by 90 offset -0.9, 0 textcolor rgb '#555555'
+    }
+}
+do for [i = 1:horizontals] {
+    set arrow from graph 0, first horizontal_at[i] to graph 1, first horizontal_at[i] nohead dashtype 2 linewidth 2 linecolor rgb '#777777'
+    set label horizontal_label[i] at graph 0.99, first horizontal_at[i] right offset 0, 0.6 textcolor rgb '#555555'
+}
+
+command = 'plot '
+do for [i = 1:curves] {
+    command = command . sprintf('$curve%d title names[%d] with %s linecolor rgb colour(%d) pointtype %d', \
+                                i, i, styles[i] == 2 ? 'points' : 'linespoints', i, shape(i))
+    if (styles[i] == 2) {
+        command = command . sprintf(' pointsize %g,', lengths[i] > 20 ? 1 : 2.2)
+    } else {
+        command = command . sprintf(' pointsize 1.4 pointinterval %d linewidth %g dashtype %d,', \
+                                    lengths[i] / 25 + 1, styles[i] >= 3 ? 2 : 3, styles[i] % 3 == 1 ? 2 : 1)
+    }
+}
+eval command
