@@ -1,0 +1,101 @@
+#include "offload.h"
+
+#include "opencl.h"
+#include "src/opencl/device.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static struct device device;
+
+const char *offload_open(const char *selector)
+{
+    if (device.queue)
+        return NULL;
+    const char *problem = device_open(selector, &device);
+    if (problem || device.facts.fp64)
+        return problem;
+
+    static char message[DEVICE_TEXT_SIZE + 100];
+    snprintf(message, sizeof message,
+             "%s has no fp64, and the steps multiply doubles. DEVICE chooses another device",
+             device.facts.name);
+    device_close(&device);
+    return message;
+}
+
+cl_command_queue offload_queue(void)
+{
+    const char *problem = offload_open(NULL);
+    if (problem) {
+        fprintf(stderr, "%s\n", problem);
+        exit(1);
+    }
+    return device.queue;
+}
+
+void offload_require(int status, const char *doing)
+{
+    if (status == CL_SUCCESS)
+        return;
+    const bool no_room = status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_INVALID_BUFFER_SIZE;
+    fprintf(stderr, "OpenCL failed while %s: %s (%d)%s\n", doing, device_status_name(status), status,
+            no_room ? ". The matrices do not fit the device's memory" : "");
+    exit(1);
+}
+
+/* A matrix's copy on the device, with no gaps between its columns. The buffer is kept from call to call,
+ * because allocating can cost more than a small product. */
+struct mirror {
+    cl_mem buffer;
+    size_t capacity;
+    size_t shape[3]; /* bytes in a column, columns, 1 */
+};
+
+static const size_t origin[3] = {0, 0, 0};
+
+static void reserve(struct mirror *mirror, size_t bytes)
+{
+    if (bytes <= mirror->capacity)
+        return;
+    if (mirror->buffer)
+        clReleaseMemObject(mirror->buffer);
+    cl_int status;
+    mirror->buffer = clCreateBuffer(device.context, CL_MEM_READ_WRITE, bytes, NULL, &status);
+    offload_require(status, "allocating a matrix on the device");
+    mirror->capacity = bytes;
+}
+
+/* Rectangular transfers skip the gaps between the host's columns, which are not ours to touch. */
+static void send(struct mirror *mirror, int rows, int columns, const double *x, int ld)
+{
+    mirror->shape[0] = (size_t)rows * sizeof *x;
+    mirror->shape[1] = (size_t)columns;
+    mirror->shape[2] = 1;
+    reserve(mirror, mirror->shape[0] * mirror->shape[1]);
+    offload_require(clEnqueueWriteBufferRect(device.queue, mirror->buffer, CL_FALSE, origin, origin,
+                                             mirror->shape, 0, 0, (size_t)ld * sizeof *x, 0, x, 0, NULL,
+                                             NULL),
+                    "sending a matrix to the device");
+}
+
+static void fetch(const struct mirror *mirror, double *x, int ld)
+{
+    offload_require(clEnqueueReadBufferRect(device.queue, mirror->buffer, CL_TRUE, origin, origin,
+                                            mirror->shape, 0, 0, (size_t)ld * sizeof *x, 0, x, 0, NULL, NULL),
+                    "running the step and fetching C");
+}
+
+void MY_MMult(int m, int n, int k, double *a, int lda, double *b, int ldb, double *c, int ldc)
+{
+    static struct mirror on_a, on_b, on_c;
+    if (m == 0 || n == 0 || k == 0)
+        return;
+    cl_command_queue queue = offload_queue();
+    send(&on_a, m, k, a, lda);
+    send(&on_b, k, n, b, ldb);
+    send(&on_c, m, n, c, ldc);
+    offload_require(MY_MMult_cl(queue, m, n, k, on_a.buffer, m, on_b.buffer, k, on_c.buffer, m),
+                    "enqueueing the step");
+    fetch(&on_c, c, ldc);
+}
