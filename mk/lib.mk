@@ -1,0 +1,70 @@
+# The libraries: `make lib`, `make install [PREFIX=] [DESTDIR=]` and `make uninstall`.
+
+PREFIX := /usr/local
+# Packaging tools also pass DESTDIR in the environment.
+PLACE = $(call quote,$(value DESTDIR)) $(call quote,$(value PREFIX))
+
+.PHONY: lib install uninstall always
+
+# $(eval $(call library,x)) adds libx to the three goals, from src/include/x.h and these variables:
+#   x_OBJECTS       compiled with -fvisibility=hidden; only symbols marked as default are exported
+#   x_DESCRIPTION   for x.pc
+#   x_LIBS          what the library and its users both link
+#   x_PRIVATE_LIBS  what only the library links
+# The header's line `#define ..._VERSION "1.2.3"` gives the version, and so the soname.
+define library
+$(1)_VERSION := $$(shell sed -n 's/^.define [A-Z_]*_VERSION "\(.*\)"/\1/p' src/include/$(1).h)
+$(O)/lib$(1).so $(O)/lib$(1).a: $$($(1)_OBJECTS)
+lib install-$(1): build/lib$(1).so build/lib$(1).a
+install: install-$(1)
+uninstall: uninstall-$(1)
+.PHONY: install-$(1) uninstall-$(1)
+install-$(1) uninstall-$(1): %-$(1):
+	@sh mk/install.sh $$* $$(PLACE) $(1) $$($(1)_VERSION) $$(call quote,$$($(1)_DESCRIPTION)) \
+	    '$$($(1)_LIBS)' '$$($(1)_PRIVATE_LIBS)'
+endef
+
+soname = lib$(1).so.$(firstword $(subst ., ,$($(1)_VERSION)))
+
+# nodelete: threads may still be in the library's code after dlclose.
+$(O)/lib%.so:
+	@$(LINK) -shared -Wl,-soname,$(call soname,$*) -Wl,-z,nodelete $^ $($*_LIBS) $($*_PRIVATE_LIBS) -o $@
+
+# One object whose hidden symbols are local, so that they cannot collide with a user's names.
+$(O)/lib%.a:
+	@$(CC) -r -nostdlib $^ -o $(@:.a=.o)
+	@$$($(CC) -print-prog-name=objcopy) --localize-hidden $(@:.a=.o)
+	@rm -f $@; $(AR) rcs $@ $(@:.a=.o)
+
+# $(O) changes with the compiler and flags, so dates cannot tell whether build/'s copy is current.
+# Renaming leaves running programs their old file.
+refresh = cmp -s $< $@ || { cp $< $@.$$$$ && mv $@.$$$$ $@; }
+build/lib%.so: $(O)/lib%.so always
+	@$(refresh); ln -sf $(@F) build/$(call soname,$*)
+build/lib%.a: $(O)/lib%.a always
+	@$(refresh)
+
+# libmmult. Only a family's own file is built for its instruction set, once for each real type.
+src/cpu/_FLAGS := -fvisibility=hidden
+src/cpu/kernels/_FLAGS := -fvisibility=hidden
+CPU_FAMILIES := scalar generic
+CPU_TARGET := $(shell $(CC) -dumpmachine)
+ifneq ($(filter x86_64-%,$(CPU_TARGET)),)
+CPU_FAMILIES += avx2 avx512
+src/cpu/kernels/avx2.c_FLAGS := -mavx2 -mfma
+src/cpu/kernels/avx512.c_FLAGS := -mavx512f -mavx512vl -mfma -mprefer-vector-width=512
+endif
+ifneq ($(filter aarch64-%,$(CPU_TARGET)),)
+CPU_FAMILIES += neon
+endif
+
+$(O)/src/cpu/kernels/%_single.o: src/cpu/kernels/%.c $(wildcard mk/*.mk)
+	@mkdir -p $(@D)
+	@$(COMPILE) -DSINGLE $(CFLAGS)
+
+LIBMMULT_OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard src/cpu/*.c)) $(TUNING_OBJECTS) \
+                    $(foreach family,$(CPU_FAMILIES),$(addprefix $(O)/src/cpu/kernels/$(family),.o _single.o))
+mmult_OBJECTS := $(LIBMMULT_OBJECTS)
+mmult_DESCRIPTION := GEMM and rank-k updates with the CBLAS and Fortran BLAS interfaces
+mmult_PRIVATE_LIBS := -pthread -lm
+$(eval $(call library,mmult))

@@ -1,0 +1,62 @@
+/* The Fortran symbols. Within a kind of routine they differ only in name, so each kind is written once. */
+#include "src/cpu/fortran.h"
+
+#include "src/cpu/call.h"
+
+/* Letters become CBLAS's values. Any other letter is 0, which the checks refuse. */
+static const unsigned char transposes[256] = {
+    ['N'] = CblasNoTrans, ['T'] = CblasTrans, ['C'] = CblasConjTrans,
+    ['n'] = CblasNoTrans, ['t'] = CblasTrans, ['c'] = CblasConjTrans};
+static const unsigned char triangles[256] = {
+    ['U'] = CblasUpper, ['L'] = CblasLower, ['u'] = CblasUpper, ['l'] = CblasLower};
+
+static unsigned option(const unsigned char *values, const char *letter)
+{
+    return values[(unsigned char)*letter];
+}
+
+#define DEFINE_GEMM(name, precision)                                                                     \
+    void name(const char *transa, const char *transb, const int *m, const int *n, const int *k,          \
+              const void *alpha, const void *a, const int *lda, const void *b, const int *ldb,           \
+              const void *beta, void *c, const int *ldc)                                                 \
+    {                                                                                                    \
+        perform(&(struct call){FORTRAN, precision, GEMM, CblasColMajor, 0, option(transposes, transa),   \
+                               option(transposes, transb), *m, *n, *k, alpha, a, *lda, b, *ldb, beta, c, \
+                               *ldc});                                                                   \
+    }
+
+#define DEFINE_RANK_K(name, precision, routine)                                                            \
+    void name(const char *uplo, const char *trans, const int *n, const int *k, const void *alpha,          \
+              const void *a, const int *lda, const void *beta, void *c, const int *ldc)                    \
+    {                                                                                                      \
+        perform(&(struct call){FORTRAN, precision, routine, CblasColMajor, option(triangles, uplo),        \
+                               option(transposes, trans), 0, *n, *n, *k, alpha, a, *lda, a, *lda, beta, c, \
+                               *ldc});                                                                     \
+    }
+
+#define DEFINE_RANK_2K(name, precision, routine)                                                           \
+    void name(const char *uplo, const char *trans, const int *n, const int *k, const void *alpha,          \
+              const void *a, const int *lda, const void *b, const int *ldb, const void *beta, void *c,     \
+              const int *ldc)                                                                              \
+    {                                                                                                      \
+        perform(&(struct call){FORTRAN, precision, routine, CblasColMajor, option(triangles, uplo),        \
+                               option(transposes, trans), 0, *n, *n, *k, alpha, a, *lda, b, *ldb, beta, c, \
+                               *ldc});                                                                     \
+    }
+
+DEFINE_GEMM(sgemm_, TUNING_S)
+DEFINE_GEMM(dgemm_, TUNING_D)
+DEFINE_GEMM(cgemm_, TUNING_C)
+DEFINE_GEMM(zgemm_, TUNING_Z)
+DEFINE_RANK_K(ssyrk_, TUNING_S, SYRK)
+DEFINE_RANK_K(dsyrk_, TUNING_D, SYRK)
+DEFINE_RANK_K(csyrk_, TUNING_C, SYRK)
+DEFINE_RANK_K(zsyrk_, TUNING_Z, SYRK)
+DEFINE_RANK_K(cherk_, TUNING_C, HERK)
+DEFINE_RANK_K(zherk_, TUNING_Z, HERK)
+DEFINE_RANK_2K(ssyr2k_, TUNING_S, SYR2K)
+DEFINE_RANK_2K(dsyr2k_, TUNING_D, SYR2K)
+DEFINE_RANK_2K(csyr2k_, TUNING_C, SYR2K)
+DEFINE_RANK_2K(zsyr2k_, TUNING_Z, SYR2K)
+DEFINE_RANK_2K(cher2k_, TUNING_C, HER2K)
+DEFINE_RANK_2K(zher2k_, TUNING_Z, HER2K)

@@ -1,0 +1,74 @@
+/* What an instruction set gives the engine, for one real type.
+ *
+ * Everything here counts real numbers. A complex product is a real one of twice the rows and twice the
+ * depth: C and B are read as they lie in memory, and each element of A is packed as a 2×2 block.
+ *
+ *     | c.re |     | a.re  -a.im |   | b.re |
+ *     | c.im |  += | a.im   a.re | · | b.im |
+ */
+#ifndef MMULT_CPU_KERNEL_H
+#define MMULT_CPU_KERNEL_H
+
+#include "src/cpu/product.h"
+
+enum { MAX_NR = 8, MAX_TILE_BYTES = 24 * 64, CACHE_LINE = 64 };
+
+/* Where a strip finds its block of A. Packed, that is one column-major panel after another, each with
+ * its rows rounded up to whole vectors. */
+enum source {
+    IN_PLACE, /* in the caller's matrix */
+    COPYING,  /* likewise, and the strip packs it for those that follow; only for strips of NR columns */
+    PACKED,
+};
+
+/* C = alpha·A·B + beta·C on up to NR columns of C: a column of tiles. It has at least one vector of rows. */
+struct strip {
+    ptrdiff_t rows, columns, depth;
+    enum source source;
+    const char *a; /* column-major */
+    ptrdiff_t lda;
+    char *packed_a;
+    struct matrix b;
+    char *c;
+    ptrdiff_t ldc;
+    double alpha, beta;
+};
+
+/* What is done to a complex A while it is packed. Conjugating B is a change of sign there too. */
+struct complex_factor {
+    struct scalar alpha;
+    bool conjugate_a, conjugate_b;
+};
+
+struct kernel {
+    ptrdiff_t real_bytes, lanes, mr, nr;
+    void (*multiply)(const struct strip *strip);
+
+    /* Each copies `rows` × `depth` elements of x to a column-major panel with `ld` reals in a column. */
+    void (*pack)(void *panel, ptrdiff_t ld, const struct matrix *x, ptrdiff_t rows, ptrdiff_t depth);
+    void (*pack_complex_a)(void *panel, ptrdiff_t ld, const struct matrix *x, ptrdiff_t rows, ptrdiff_t depth,
+                           const struct complex_factor *factor);
+    void (*pack_complex_b)(void *panel, ptrdiff_t ld, const struct matrix *x, ptrdiff_t rows,
+                           ptrdiff_t depth);
+
+    /* Multiplies `count` reals by beta, as complex pairs unless beta is real. A zero beta reads none. */
+    void (*scale)(void *column, ptrdiff_t count, struct scalar beta);
+};
+
+/* The rows of the next panel, when `left` remain. A tile of one vector has too few sums to hide the
+ * latency of an FMA, so the last panel borrows a vector from the one before. */
+static inline ptrdiff_t panel_rows(ptrdiff_t left, ptrdiff_t mr, ptrdiff_t lanes)
+{
+    return left <= mr ? left : left <= mr + lanes ? mr - lanes : mr;
+}
+
+/* The columns of the next strip. For the same reason, the last two strips share theirs evenly. */
+static inline ptrdiff_t strip_columns(ptrdiff_t left, ptrdiff_t nr)
+{
+    return left <= nr ? left : left < 2 * nr ? (left + 1) / 2 : nr;
+}
+
+extern const struct kernel avx512_single, avx512_double, avx2_single, avx2_double, neon_single, neon_double,
+    generic_single, generic_double, scalar_single, scalar_double;
+
+#endif

@@ -1,0 +1,7 @@
+/* AVX2 with FMA. Of 16 registers, 12 hold the tile, 3 a column of A and 1 an element of B. */
+#define VECTOR_BYTES 32
+enum { MV = 3, NR = 4 };
+
+#include "src/cpu/kernels/template.h"
+
+const struct kernel TYPED(avx2) = KERNEL;

@@ -1,0 +1,46 @@
+/* The kernel of every family. A family's file gives its vector's size, and its tile as MV vectors by NR
+ * columns. The build compiles that file twice, the second time with SINGLE defined. */
+#include <string.h>
+
+#include "src/cpu/kernel.h"
+
+#ifdef SINGLE
+typedef float real;
+#define TYPED(family) family##_single
+#else
+typedef double real;
+#define TYPED(family) family##_double
+#endif
+
+typedef real vector __attribute__((vector_size(VECTOR_BYTES)));
+enum { REAL = sizeof(real), VECTOR = sizeof(vector), LANES = VECTOR / REAL, MR = MV * LANES };
+
+_Static_assert(MV <= 4 && (int)NR <= MAX_NR && MV * NR * VECTOR <= MAX_TILE_BYTES, "the tile is too large");
+
+/* With these two, a function whose loop bounds are constant at the call becomes straight-line code, and
+ * its arrays become registers. */
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 16")
+
+/* At any alignment. */
+INLINE vector load(const char *address)
+{
+    vector value;
+    memcpy(&value, address, sizeof value);
+    return value;
+}
+
+INLINE void store(char *address, vector value)
+{
+    memcpy(address, &value, sizeof value);
+}
+
+INLINE real element(const char *address)
+{
+    return *(const real *)address;
+}
+
+#include "src/cpu/kernels/pack.h"
+#include "src/cpu/kernels/tile.h"
+
+#define KERNEL {REAL, LANES, MR, NR, multiply_strip, pack, pack_complex_a, pack_complex_b, scale}

@@ -1,0 +1,179 @@
+/* Choosing a kernel family from the processor's feature bits, and a thread count. */
+#include "src/cpu/settings.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "src/cpu/tunable.h"
+#include "src/include/mmult.h"
+#include "src/tuning/sources.h"
+
+static bool always(void)
+{
+    return true;
+}
+
+#ifdef __x86_64__
+#include <cpuid.h>
+
+/* The built-in also checks that the operating system saves the wide registers. */
+static bool has_avx2(void)
+{
+    __builtin_cpu_init();
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+}
+
+static bool has_avx512(void)
+{
+    return has_avx2() && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl");
+}
+
+static void name_processor(struct tuning_device *device, const char *family)
+{
+    unsigned brand[13] = {0};
+    for (unsigned leaf = 0x80000002, *to = brand; leaf <= 0x80000004; leaf++, to += 4)
+        __get_cpuid(leaf, to, to + 1, to + 2, to + 3);
+    const char *name = (const char *)brand + strspn((const char *)brand, " ");
+    int name_length = (int)strlen(name);
+    while (name_length > 0 && name[name_length - 1] == ' ')
+        name_length--;
+    snprintf(device->name, sizeof device->name, "%.*s (%s)", name_length, name, family);
+    snprintf(device->vendor, sizeof device->vendor, "%s",
+             __builtin_cpu_is("intel") ? "intel"
+             : __builtin_cpu_is("amd") ? "amd"
+                                       : "other");
+}
+#else
+#include <sys/utsname.h>
+
+static void name_processor(struct tuning_device *device, const char *family)
+{
+    struct utsname system = {0};
+    uname(&system);
+    snprintf(device->name, sizeof device->name, "%s (%s)", system.machine, family);
+    snprintf(device->vendor, sizeof device->vendor, "other");
+}
+#endif
+
+#define FAMILY(name, test)                                                               \
+    {                                                                                    \
+#name, "libmmult " MMULT_VERSION " " #name, test, &name##_single, &name##_double \
+    }
+
+/* Widest first. A processor that runs one runs all that follow it. */
+static const struct family families[] = {
+#if defined(__x86_64__)
+    FAMILY(avx512, has_avx512),
+    FAMILY(avx2, has_avx2),
+#elif defined(__aarch64__)
+    FAMILY(neon, always),
+#endif
+    FAMILY(generic, always),
+    FAMILY(scalar, always),
+};
+
+static struct settings found;
+static atomic_bool is_found;
+static atomic_int requested_threads, default_threads; /* 0 while not known */
+
+static const struct family *choose_family(void)
+{
+    const struct family *best = families, *end = families + sizeof families / sizeof *families;
+    while (!best->runs_here())
+        best++;
+    const char *wanted = getenv("MMULT_ARCH");
+    if (!wanted || !*wanted)
+        return best;
+    for (const struct family *family = best; family < end; family++)
+        if (strcasecmp(wanted, family->name) == 0)
+            return family;
+    tuning_log("mmult: MMULT_ARCH=%s is no kernel family that this processor runs; using %s", wanted,
+               best->name);
+    return best;
+}
+
+/* The count in a variable, or 0. OpenMP allows a list such as "4,2", whose first is the outer level. */
+static int threads_in(const char *variable)
+{
+    const char *text = getenv(variable);
+    if (!text || !*text)
+        return 0;
+    char *rest;
+    const long count = strtol(text, &rest, 10);
+    rest += strspn(rest, " \t\r");
+    if (count > 0 && (!*rest || *rest == ','))
+        return (int)min(count, MAX_THREADS);
+    tuning_log("mmult: %s=%s is not a positive whole number; passed over", variable, text);
+    return 0;
+}
+
+static int find_default_threads(void)
+{
+    const int callers_errno = errno;
+    int count = threads_in("MMULT_NUM_THREADS");
+    if (count == 0)
+        count = threads_in("OMP_NUM_THREADS");
+    if (count == 0)
+        count = (int)min(usable_processors(), MAX_THREADS);
+    errno = callers_errno;
+    return count;
+}
+
+/* A child of fork is often given processors of its own. */
+static void forget_default_threads(void)
+{
+    default_threads = 0;
+}
+
+static void find_settings(void)
+{
+    found.family = choose_family();
+    found.verbose = tuning_verbose();
+    found.device = (struct tuning_device){.type = "cpu"};
+    snprintf(found.device.architecture, sizeof found.device.architecture, "%s", found.family->name);
+    name_processor(&found.device, found.family->name);
+    pthread_atfork(NULL, NULL, forget_default_threads);
+    if (found.verbose)
+        tuning_log("mmult: %s on \"%s\", threads=%d", found.family->config, found.device.name,
+                   mmult_get_num_threads());
+    is_found = true;
+}
+
+const struct settings *settings(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!is_found)
+        pthread_once(&once, find_settings);
+    return &found;
+}
+
+const struct tuning_device *cpu_tuning_device(void)
+{
+    return &settings()->device;
+}
+
+const char *mmult_get_config(void)
+{
+    return settings()->family->config;
+}
+
+void mmult_set_num_threads(int count)
+{
+    requested_threads = (int)max(0, min(count, MAX_THREADS));
+    forget_default_threads();
+}
+
+int mmult_get_num_threads(void)
+{
+    int count = requested_threads;
+    if (count == 0)
+        count = default_threads;
+    if (count == 0)
+        default_threads = count = find_default_threads();
+    return count;
+}

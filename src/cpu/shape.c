@@ -1,0 +1,92 @@
+/* Keeping to C's shape. The other triangle belongs to the caller: it is neither read nor written. */
+#include <string.h>
+
+#include "src/cpu/engine.h"
+
+static void clear_imaginary_part(const struct job *job, char *element)
+{
+    memset(element + job->kernel->real_bytes, 0, (size_t)job->kernel->real_bytes);
+}
+
+void scale_region(const struct job *job, struct region region)
+{
+    const struct product *product = job->product;
+    const ptrdiff_t bytes = tuning_element_bytes(product->precision);
+    for (ptrdiff_t j = region.columns.first; j < region.columns.end; j++) {
+        const struct range rows = rows_in(product->shape, region.rows, (struct range){j, j + 1});
+        char *column = product->c + j * product->ldc;
+        const bool has_diagonal = product->hermitian && rows.first <= j && j < rows.end;
+        if (has_diagonal)
+            clear_imaginary_part(job, column + j * bytes);
+        if (length(rows) > 0)
+            job->kernel->scale(column + rows.first * bytes, length(rows) * width_of(product), product->beta);
+    }
+}
+
+/* Copies the elements of a tile that belong to the shape. Both pointers are to the tile's first element. */
+static void copy_shape(const struct job *job, struct region tile, char *to, ptrdiff_t to_ld, const char *from,
+                       ptrdiff_t from_ld)
+{
+    const struct product *product = job->product;
+    const ptrdiff_t bytes = tuning_element_bytes(product->precision);
+    for (ptrdiff_t j = tile.columns.first; j < tile.columns.end; j++, to += to_ld, from += from_ld) {
+        const struct range rows = rows_in(product->shape, tile.rows, (struct range){j, j + 1});
+        const ptrdiff_t skipped = (rows.first - tile.rows.first) * bytes;
+        if (length(rows) > 0)
+            memcpy(to + skipped, from + skipped, (size_t)(length(rows) * bytes));
+        if (product->hermitian && rows.first <= j && j < rows.end)
+            clear_imaginary_part(job, to + (j - tile.rows.first) * bytes);
+    }
+}
+
+/* A tile on the diagonal is computed whole, in a copy. */
+static void multiply_diagonal_tile(const struct job *job, struct strip strip, struct region tile)
+{
+    _Alignas(CACHE_LINE) char copy[MAX_TILE_BYTES];
+    char *c = strip.c;
+    const ptrdiff_t ldc = strip.ldc;
+    strip.c = copy;
+    strip.ldc = job->kernel->mr * job->kernel->real_bytes;
+    if (strip.beta != 0) {
+        memset(copy, 0, (size_t)(strip.columns * strip.ldc));
+        copy_shape(job, tile, copy, strip.ldc, c, ldc);
+    }
+    job->kernel->multiply(&strip);
+    copy_shape(job, tile, c, ldc, copy, strip.ldc);
+}
+
+/* Rows `first` to `end` of a strip, both at the edges of panels. */
+static struct strip rows_of(const struct job *job, struct strip strip, ptrdiff_t first, ptrdiff_t end)
+{
+    const ptrdiff_t skipped = first * job->kernel->real_bytes;
+    strip.rows = end - first;
+    strip.a += skipped;
+    strip.c += skipped;
+    if (strip.source == PACKED)
+        strip.packed_a += skipped * strip.depth;
+    return strip;
+}
+
+void multiply_strip_in_triangle(const struct job *job, const struct strip *strip, ptrdiff_t i, ptrdiff_t j)
+{
+    const struct kernel *kernel = job->kernel;
+    const ptrdiff_t width = width_of(job->product);
+    const struct range columns = {j, j + strip->columns};
+
+    /* The strip's panels lie above the diagonal, then on it, then below it. */
+    ptrdiff_t above_end = 0, top = 0;
+    while (top < strip->rows && top < (columns.end - i) * width) {
+        const ptrdiff_t bottom = top + panel_rows(strip->rows - top, kernel->mr, kernel->lanes);
+        if (bottom <= (columns.first - i) * width)
+            above_end = bottom;
+        else
+            multiply_diagonal_tile(job, rows_of(job, *strip, top, bottom),
+                                   (struct region){{i + top / width, i + bottom / width}, columns});
+        top = bottom;
+    }
+    const bool upper = job->product->shape == UPPER;
+    if (upper ? above_end > 0 : top < strip->rows) {
+        const struct strip inside = rows_of(job, *strip, upper ? 0 : top, upper ? above_end : strip->rows);
+        kernel->multiply(&inside);
+    }
+}

@@ -1,0 +1,86 @@
+/* libmmult: matrix products and rank-k updates behind the standard BLAS interfaces.
+ *
+ * The library also exports the Fortran symbols (dgemm_, zherk_, ...), with 32-bit integers. Every function
+ * may be called from any number of threads at once. To use another BLAS's cblas.h too, include it first. */
+#ifndef MMULT_LIBRARY_H
+#define MMULT_LIBRARY_H
+
+#define MMULT_VERSION "1.0.0"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+/* The most threads that one call may use. A count below 1 restores the default: MMULT_NUM_THREADS, else
+ * OMP_NUM_THREADS, else the processors that the affinity mask and the cgroup's quota allow. */
+void mmult_set_num_threads(int count);
+int mmult_get_num_threads(void);
+
+/* The version and the kernel family in use: "libmmult 1.0.0 avx2". */
+const char *mmult_get_config(void);
+
+#ifndef CBLAS_H
+
+typedef enum CBLAS_ORDER { CblasRowMajor = 101, CblasColMajor = 102 } CBLAS_ORDER;
+typedef enum CBLAS_TRANSPOSE { CblasNoTrans = 111, CblasTrans = 112, CblasConjTrans = 113 } CBLAS_TRANSPOSE;
+typedef enum CBLAS_UPLO { CblasUpper = 121, CblasLower = 122 } CBLAS_UPLO;
+typedef CBLAS_ORDER CBLAS_LAYOUT;
+
+/* C = alpha·op(A)·op(B) + beta·C. A complex number is its real part, then its imaginary part. */
+void cblas_sgemm(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE transa, CBLAS_TRANSPOSE transb, int m, int n, int k,
+                 float alpha, const float *a, int lda, const float *b, int ldb, float beta, float *c,
+                 int ldc);
+void cblas_dgemm(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE transa, CBLAS_TRANSPOSE transb, int m, int n, int k,
+                 double alpha, const double *a, int lda, const double *b, int ldb, double beta, double *c,
+                 int ldc);
+void cblas_cgemm(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE transa, CBLAS_TRANSPOSE transb, int m, int n, int k,
+                 const void *alpha, const void *a, int lda, const void *b, int ldb, const void *beta, void *c,
+                 int ldc);
+void cblas_zgemm(CBLAS_LAYOUT layout, CBLAS_TRANSPOSE transa, CBLAS_TRANSPOSE transb, int m, int n, int k,
+                 const void *alpha, const void *a, int lda, const void *b, int ldb, const void *beta, void *c,
+                 int ldc);
+
+/* C = alpha·A·Aᵀ + beta·C, or with Aᵀ·A, in one triangle of C. */
+void cblas_ssyrk(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE trans, int n, int k, float alpha,
+                 const float *a, int lda, float beta, float *c, int ldc);
+void cblas_dsyrk(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE trans, int n, int k, double alpha,
+                 const double *a, int lda, double beta, double *c, int ldc);
+void cblas_csyrk(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE trans, int n, int k, const void *alpha,
+                 const void *a, int lda, const void *beta, void *c, int ldc);
+void cblas_zsyrk(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE trans, int n, int k, const void *alpha,
+                 const void *a, int lda, const void *beta, void *c, int ldc);
+
+/* C = alpha·A·Aᴴ + beta·C, or with Aᴴ·A. */
+void cblas_cherk(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE trans, int n, int k, float alpha,
+                 const void *a, int lda, float beta, void *c, int ldc);
+void cblas_zherk(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE trans, int n, int k, double alpha,
+                 const void *a, int lda, double beta, void *c, int ldc);
+
+/* C = alpha·A·Bᵀ + alpha·B·Aᵀ + beta·C, or with Aᵀ·B and Bᵀ·A. */
+void cblas_ssyr2k(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE trans, int n, int k, float alpha,
+                  const float *a, int lda, const float *b, int ldb, float beta, float *c, int ldc);
+void cblas_dsyr2k(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE trans, int n, int k, double alpha,
+                  const double *a, int lda, const double *b, int ldb, double beta, double *c, int ldc);
+void cblas_csyr2k(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE trans, int n, int k,
+                  const void *alpha, const void *a, int lda, const void *b, int ldb, const void *beta,
+                  void *c, int ldc);
+void cblas_zsyr2k(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE trans, int n, int k,
+                  const void *alpha, const void *a, int lda, const void *b, int ldb, const void *beta,
+                  void *c, int ldc);
+
+/* C = alpha·A·Bᴴ + conj(alpha)·B·Aᴴ + beta·C, or with Aᴴ·B and Bᴴ·A. */
+void cblas_cher2k(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE trans, int n, int k,
+                  const void *alpha, const void *a, int lda, const void *b, int ldb, float beta, void *c,
+                  int ldc);
+void cblas_zher2k(CBLAS_LAYOUT layout, CBLAS_UPLO uplo, CBLAS_TRANSPOSE trans, int n, int k,
+                  const void *alpha, const void *a, int lda, const void *b, int ldb, double beta, void *c,
+                  int ldc);
+
+#endif
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif
