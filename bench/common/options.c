@@ -55,9 +55,7 @@ int option_int(const char *name, int fallback, int least, int most)
 
 struct words option_words(const char *name)
 {
-    struct words list = {0};
-    words_split(&list, option_text(name, ""));
-    return list;
+    return words_of(option_text(name, ""));
 }
 
 size_t option_choice(const char *name, const char *const *choices)

@@ -118,7 +118,7 @@ static struct outcome watch(pid_t child, int channel, struct limits limits, atom
         }
         waitid(P_PID, (id_t)child, &ended, WEXITED | WNOHANG | WNOWAIT);
         const double now = seconds_now();
-        if ((*allowance -= microseconds(fmin(now - before, 1))) < 0 && !ended.si_pid)
+        if (atomic_fetch_sub(allowance, microseconds(fmin(now - before, 1))) < 0 && !ended.si_pid)
             outcome.ending = TIMED_OUT;
         before = now;
     }

@@ -152,6 +152,19 @@ void words_split(struct words *list, const char *text)
     }
 }
 
+struct words words_of(const char *text)
+{
+    struct words list = {0};
+    words_split(&list, text);
+    return list;
+}
+
+void words_append(struct words *list, struct words more)
+{
+    for (size_t i = 0; i < more.count; i++)
+        words_add(list, more.items[i]);
+}
+
 char *words_joined(struct words list, const char *separator)
 {
     size_t size = 1;

@@ -36,6 +36,8 @@ struct words {
 void words_add(struct words *list, const char *word);
 /* Adds the words of `text`, split at blanks. Quotes keep a word together; nothing is expanded. */
 void words_split(struct words *list, const char *text);
+struct words words_of(const char *text);
+void words_append(struct words *list, struct words more);
 char *words_joined(struct words list, const char *separator);
 
 #endif

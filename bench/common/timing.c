@@ -8,7 +8,7 @@
 
 static const double SAMPLE_SECONDS = 0.5e-3;
 /* A call this long averages over the noise by itself, so `least` is cut to what fits in this time. */
-static const double PATIENCE_PER_SAMPLE = 0.05;
+static const double PATIENCE_PER_SAMPLE = 0.03;
 
 double seconds_now(void)
 {
@@ -26,6 +26,8 @@ void shorten_thread_spinning(void)
 
 static double time_batch(const struct contender *contender, long calls)
 {
+    if (contender->prepare)
+        contender->prepare(contender->context);
     const double start = seconds_now();
     for (long i = 0; i < calls; i++)
         contender->call(contender->context);

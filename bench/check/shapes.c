@@ -1,0 +1,121 @@
+/* The shapes that `make check` tries. */
+#include "trial.h"
+
+#include "bench/common/options.h"
+#include "bench/common/random.h"
+
+#include <stdlib.h>
+
+/* Every length up to this one is tried in each dimension, which meets any tile or block edge below it. */
+enum { EVERY_LENGTH_TO = 520, MOST_TRIALS = 4096, LAYOUTS = 5 };
+
+struct plan {
+    struct trials trials;
+    int multiple;
+    bool opencl;
+    uint64_t seed;
+};
+
+static int round_up(int x, int unit)
+{
+    return (x + unit - 1) / unit * unit;
+}
+
+static void add_layout(struct plan *plan, int m, int n, int k, int layout)
+{
+    static const struct trial layouts[LAYOUTS] = {
+        {.placement = AFTER_GUARD},
+        {.placement = BEFORE_GUARD},
+        {.placement = UNALIGNED, .padding = 1},
+        {.placement = BEFORE_GUARD, .padding = 5},
+        {.placement = COLUMN_GUARDS},
+    };
+    struct trial trial = layouts[layout];
+    /* A guard for each column costs system calls, and a GPU's driver may lock the pages between. */
+    if (trial.placement == COLUMN_GUARDS && (n + k > 64 || plan->opencl))
+        trial = (struct trial){.placement = UNALIGNED};
+    if (plan->multiple > 1)
+        trial = (struct trial){.placement = layout % 2 ? ALIGNED_AT_END : AFTER_GUARD,
+                               .padding = trial.padding ? 8 * plan->multiple : 0};
+    trial.m = round_up(m, plan->multiple);
+    trial.n = round_up(n, plan->multiple);
+    trial.k = round_up(k, plan->multiple);
+    plan->trials.items[plan->trials.count++] = trial;
+}
+
+static void add(struct plan *plan, int m, int n, int k)
+{
+    add_layout(plan, m, n, k, random_int(&plan->seed, 0, LAYOUTS - 1));
+}
+
+static void add_every_layout(struct plan *plan, int m, int n, int k)
+{
+    for (int layout = 0; layout < LAYOUTS; layout++)
+        add_layout(plan, m, n, k, layout);
+}
+
+/* The other two dimensions hold a whole tile and an edge, and no more. */
+static void add_length(struct plan *plan, int length)
+{
+    add(plan, length, 9, 3);
+    add(plan, 27, length, 2);
+    add(plan, 27, 9, length);
+}
+
+static double size_of(const struct trial *t)
+{
+    return (t->m + 1.0) * (t->n + 1.0) * (t->k + 1.0);
+}
+
+static int smaller_first(const void *first, const void *second)
+{
+    const struct trial *a = first, *b = second;
+    const double keys[] = {size_of(a) - size_of(b), a->m - b->m, a->n - b->n, a->padding - b->padding,
+                           (double)a->placement - b->placement};
+    for (size_t i = 0; i < COUNT(keys); i++)
+        if (keys[i] != 0)
+            return keys[i] < 0 ? -1 : 1;
+    return 0;
+}
+
+struct trials list_trials(int multiple, bool quick, bool opencl)
+{
+    static const int blocks[] = {768, 1000, 1024, 2048, 4096};
+    static const int awkward[][3] = {{8, 8, 8},      {16, 16, 16},   {24, 24, 24},   {13, 17, 19},
+                                     {48, 32, 40},   {31, 37, 29},   {64, 64, 64},   {97, 101, 103},
+                                     {1031, 17, 19}, {19, 1031, 17}, {17, 19, 1031}, {128, 128, 128}};
+    static const int large[][3] = {
+        {257, 131, 263}, {389, 67, 401}, {256, 256, 256}, {5, 40009, 2}, {40009, 3, 2}};
+    struct plan plan = {{allocate(MOST_TRIALS, sizeof(struct trial)), 0}, multiple, opencl, .seed = 1};
+
+    for (int m = 0; m <= 5; m++)
+        for (int n = 0; n <= 4; n++)
+            for (int k = 0; k <= 3; k++)
+                add_every_layout(&plan, m, n, k);
+    for (int length = 1; length <= EVERY_LENGTH_TO; length++)
+        add_length(&plan, length);
+    static const char *const options[] = {"MC", "KC", "NC"};
+    for (int off = -1; off <= 1; off++) {
+        for (size_t i = 0; i < COUNT(blocks); i++)
+            add_length(&plan, blocks[i] + off);
+        for (size_t i = 0; i < COUNT(options); i++)
+            add_length(&plan, option_int(options[i], 1, 1, 1 << 20) + off);
+    }
+    for (size_t i = 0; i < COUNT(awkward); i++)
+        add_every_layout(&plan, awkward[i][0], awkward[i][1], awkward[i][2]);
+    for (size_t i = 0; i < COUNT(large); i++)
+        add(&plan, large[i][0], large[i][1], large[i][2]);
+    for (int i = 0; i < 100; i++) {
+        const int m = random_int(&plan.seed, 1, 100), n = random_int(&plan.seed, 1, 70);
+        add(&plan, m, n, random_int(&plan.seed, 1, 100));
+    }
+
+    struct trials all = plan.trials, kept = {all.items, 0};
+    qsort(all.items, all.count, sizeof *all.items, smaller_first);
+    for (size_t i = 0; i < all.count; i++) {
+        const bool repeated = kept.count && smaller_first(&all.items[i], &kept.items[kept.count - 1]) == 0;
+        if (!repeated && (!quick || (i % 47 == 0 && size_of(&all.items[i]) < 2e5)))
+            kept.items[kept.count++] = all.items[i];
+    }
+    return kept;
+}

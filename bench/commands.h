@@ -1,0 +1,13 @@
+/* The driver's commands, one for each of the course's make targets. Each reads its own options, and
+ * returns the exit status. */
+#ifndef BENCH_COMMANDS_H
+#define BENCH_COMMANDS_H
+
+int build_command(void);
+int list_command(void);
+int check_command(void);
+int run_command(void);
+int ladder_command(void);
+int plot_command(void);
+
+#endif

@@ -1,0 +1,67 @@
+/* The `key = value` lines of .info files. */
+#include "result.h"
+
+#include "bench/common/files.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *fact(const struct facts *facts, const char *key)
+{
+    for (size_t i = 0; i < facts->keys.count; i++)
+        if (equal(facts->keys.items[i], key))
+            return facts->values.items[i];
+    return "";
+}
+
+double *fact_numbers(const struct facts *facts, const char *key, size_t count)
+{
+    double *numbers = allocate(count, sizeof *numbers);
+    const struct words words = words_of(fact(facts, key));
+    for (size_t i = 0; i < count && i < words.count; i++)
+        numbers[i] = strtod(words.items[i], NULL);
+    return numbers;
+}
+
+void fact_add(struct facts *facts, const char *key, const char *value)
+{
+    words_add(&facts->keys, key);
+    words_add(&facts->values, printable(value));
+}
+
+const char *numbers_text(const double *values, size_t count)
+{
+    struct words words = {0};
+    for (size_t i = 0; i < count; i++)
+        words_add(&words, format("%.*g", values[i] < 1e5 ? 5 : 15, values[i]));
+    return words_joined(words, " ");
+}
+
+static const char *trimmed(const char *start, const char *end)
+{
+    start += strspn(start, " \t");
+    while (end > start && strchr(" \t", end[-1]))
+        end--;
+    return format("%.*s", (int)(end - start), start);
+}
+
+struct facts facts_read(const char *path)
+{
+    struct facts facts = {0};
+    const char *text = read_text(path);
+    const struct words lines = lines_of(text ? text : "");
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *line = lines.items[i], *sign = strchr(line, '=');
+        if (sign)
+            fact_add(&facts, trimmed(line, sign), trimmed(sign + 1, line + strlen(line)));
+    }
+    return facts;
+}
+
+void facts_write(const char *path, const struct facts *facts)
+{
+    const struct output output = output_open(path);
+    for (size_t i = 0; i < facts->keys.count; i++)
+        fprintf(output.file, "%s = %s\n", facts->keys.items[i], facts->values.items[i]);
+    output_close(output);
+}

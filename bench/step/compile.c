@@ -1,0 +1,206 @@
+#include "compile.h"
+
+#include "bench/common/files.h"
+#include "bench/common/machine.h"
+#include "bench/common/options.h"
+#include "bench/common/process.h"
+#include "config.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#define BINARIES CONFIG_FOLDER "/steps"
+
+/* gnu11 and fp-contract let the compiler fuse a*b + c. Without the last flag, a file's non-static
+ * helpers could not be inlined into a shared object. */
+#define OPTIMISED \
+    "-std=gnu11 -O3 -ffp-contract=fast " CONFIG_NATIVE_FLAGS " -fPIC -fno-semantic-interposition"
+
+#ifdef __APPLE__
+#define SHARED "-shared"
+#else
+#define SHARED "-shared -Wl,-Bsymbolic" /* A helper named like something in libc is still the file's own. */
+#endif
+
+static const struct limits compiler_limits = {.seconds = 120};
+
+/* FNV-1a. */
+static uint64_t hash(const char *text)
+{
+    uint64_t sum = 0xcbf29ce484222325;
+    for (; *text; text++)
+        sum = (sum ^ (unsigned char)*text) * 0x100000001b3;
+    return sum;
+}
+
+static struct words command_of(const char *compiler, struct words flags, struct words sources)
+{
+    struct words command = {0};
+    words_split(&command, compiler);
+    words_append(&command, flags);
+    words_split(&command, "-I. -Immult " CONFIG_PACKAGE_CFLAGS);
+    words_append(&command, sources);
+    return command;
+}
+
+static const char *preprocess(const char *compiler, struct words flags, struct words sources)
+{
+    struct words command = command_of(compiler, flags, sources);
+    words_split(&command, "-E -w");
+    const struct outcome outcome = run_program(command.items, compiler_limits);
+    return succeeded(outcome) ? outcome.output : NULL;
+}
+
+struct build compile(const char *compiler, struct words flags, struct words sources, struct words options)
+{
+    struct words command = command_of(compiler, flags, sources);
+    words_append(&command, options);
+    const char *seen = preprocess(compiler, flags, sources);
+    const char *path =
+        format(BINARIES "/%016" PRIx64, hash(words_joined(command, "\n")) ^ hash(seen ? seen : ""));
+    const char *log = read_file(format("%s.log", path), NULL);
+    if (seen && log && is_file(path))
+        return (struct build){path, log};
+
+    make_folder(BINARIES);
+    const char *partial = format("%s.%ld", path, (long)getpid());
+    words_add(&command, "-o");
+    words_add(&command, partial);
+    const struct outcome outcome = run_program(command.items, compiler_limits);
+    if (!succeeded(outcome))
+        return (struct build){NULL, outcome.ending == EXITED ? outcome.output
+                                                             : format("%.4000s\nThe compiler %s.\n",
+                                                                      outcome.output, outcome_text(outcome))};
+    if (rename(partial, path) != 0)
+        die("Cannot write %s: %s.", path, strerror(errno));
+    write_text(format("%s.log", path), outcome.output);
+    return (struct build){path, outcome.output};
+}
+
+const char *build_probe(const char *name)
+{
+    const struct build build = compile(CONFIG_COMPILER, words_of(OPTIMISED),
+                                       words_of(format("bench/probes/%s.c", name)), words_of(SHARED));
+    if (!build.path)
+        die("%sThe %s probe does not build.", build.log, name);
+    return build.path;
+}
+
+struct words step_flags(const struct step *step)
+{
+    struct words flags = words_of(OPTIMISED " " CONFIG_DEBUG_FLAGS " -Wall");
+    if (step->number >= 0)
+        words_add(&flags, "-Wextra");
+    else /* Classic files call their helpers before declaring them, which gcc 14 made an error. */
+        words_split(&flags, "-Wno-error=implicit-function-declaration -Wno-error=implicit-int");
+    if (step->scalar)
+        words_split(&flags, CONFIG_SCALAR_FLAGS);
+    if (step->openmp)
+        words_split(&flags, CONFIG_OPENMP_FLAGS);
+    if (step->opencl)
+        words_split(&flags, "-D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120");
+    return flags;
+}
+
+/* Later flags win, but a macro may be defined only once. */
+static struct words all_flags(const struct step *step, struct words extra)
+{
+    struct words flags = step_flags(step);
+    words_append(&flags, option_words("CFLAGS"));
+    words_append(&flags, extra);
+    for (int level = 1; level <= CACHE_LEVELS; level++) {
+        const char *define = format("-DL%d_BYTES=", level);
+        if (this_machine()->caches[level - 1].bytes && !strstr(words_joined(flags, " "), define))
+            words_add(&flags, format("%s%zu", define, this_machine()->caches[level - 1].bytes));
+    }
+    return flags;
+}
+
+static struct words only(const char *word)
+{
+    struct words list = {0};
+    words_add(&list, word);
+    return list;
+}
+
+const char *step_preprocessed(const struct step *step, struct words flags)
+{
+    return preprocess(CONFIG_COMPILER, all_flags(step, flags), only(step->source));
+}
+
+bool step_uses_macro(const struct step *step, const char *name)
+{
+    if (!step->source)
+        return false;
+    /* A file whose own variable or enum has this name would get a number in its place, and not build. */
+    const char *text = step_preprocessed(step, only(format("-D%s=1234567", name)));
+    if (text && !strstr(text, "1234567"))
+        return false;
+    const char *source = with_includes(step->source);
+    return !source || strstr(source, format("def %s", name)) || strstr(source, format("defined(%s)", name)) ||
+           strstr(source, format("defined %s", name));
+}
+
+struct words block_flags(const struct step *step)
+{
+    static const char *const names[] = {"MC", "KC", "NC"};
+    struct words flags = {0};
+    for (size_t i = 0; i < COUNT(names); i++) {
+        const int size = option_int(names[i], 0, 1, 1 << 20);
+        if (size && step_uses_macro(step, names[i]))
+            words_add(&flags, format("-D%s=%d", names[i], size));
+        else if (size)
+            note("Note: %s ignores %s=%d. A file takes it with `#ifndef %s` around its own definition.",
+                 step->title, names[i], size, names[i]);
+    }
+    return flags;
+}
+
+/* A C file that defines MY_MMult_cl_source as the text of x.cl, beside x.c. */
+static const char *embedded_kernels(const struct step *step)
+{
+    const char *text = with_includes(format("%sl", step->source));
+    text = format("%s\n", text ? text : "");
+    const char *path = format(BINARIES "/%016" PRIx64 ".c", hash(text));
+    make_folder(BINARIES);
+    const struct output output = output_open(path);
+    fputs("const char MY_MMult_cl_source[] = \"", output.file);
+    for (; *text; text++)
+        fprintf(output.file, *text == '\n' ? "\\%03o\"\n\"" : "\\%03o", (unsigned char)*text);
+    fputs("\";\n", output.file);
+    output_close(output);
+    return path;
+}
+
+struct build step_try_build(struct step *step, struct words extra)
+{
+    if (!step->source)
+        return (struct build){"", ""};
+    struct words sources = only(step->source),
+                 options = words_of(SHARED " " CONFIG_PACKAGE_LDFLAGS " -lm -pthread");
+    if (step->opencl) {
+        words_add(&sources, embedded_kernels(step));
+        words_split(&sources,
+                    "mmult/parts/opencl.c mmult/parts/offload.c src/opencl/device.c bench/probes/resident.c");
+        words_split(&options, CONFIG_OPENCL_LIBS);
+    }
+    if (step->kind == LIBMMULT_CL)
+        words_split(&options, "-Lbuild -lmmult_cl");
+    const struct words flags = all_flags(step, extra);
+    const struct build build = compile(CONFIG_COMPILER, flags, sources, options);
+    step->binary = build.path;
+    step->flags = words_joined(flags, " ");
+    return build;
+}
+
+void step_build(struct step *step, struct words extra)
+{
+    if (step_lacks(step))
+        die("%s cannot run here: %s.", step->title, step_lacks(step));
+    const struct build build = step_try_build(step, extra);
+    fputs(build.log, stderr);
+    if (!build.path)
+        die("%s does not build: see the compiler's message above.", step->title);
+}

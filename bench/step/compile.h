@@ -1,0 +1,32 @@
+/* Compiling steps into shared objects. A binary is named after a hash of its command line and its
+ * preprocessed sources, so it is reused exactly when nothing has changed. */
+#ifndef BENCH_COMPILE_H
+#define BENCH_COMPILE_H
+
+#include "step.h"
+
+struct build {
+    const char *path; /* NULL if it failed */
+    const char *log;  /* the compiler's messages */
+};
+
+/* What a step is compiled with, before CFLAGS. */
+struct words step_flags(const struct step *step);
+/* -D flags for the MC, KC and NC options. Those that the file ignores are left out, with a note. */
+struct words block_flags(const struct step *step);
+/* Whether defining the macro changes what the compiler sees of the step. */
+bool step_uses_macro(const struct step *step, const char *name);
+/* The step as the compiler sees it, with line markers; NULL if it does not preprocess. */
+const char *step_preprocessed(const struct step *step, struct words flags);
+
+/* Builds with step_flags, CFLAGS and `extra`, and sets the step's binary and flags. */
+struct build step_try_build(struct step *step, struct words extra);
+/* The same, but shows warnings and ends the program on failure. */
+void step_build(struct step *step, struct words extra);
+
+/* Compiles any sources. `options` ends the command line, after them. */
+struct build compile(const char *compiler, struct words flags, struct words sources, struct words options);
+/* A measuring probe from bench/probes/, optimised for this processor whatever BUILD and CFLAGS say. */
+const char *build_probe(const char *name);
+
+#endif

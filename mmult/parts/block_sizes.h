@@ -1,0 +1,31 @@
+/* Block sizes worked out from this machine's caches, whose sizes the driver passes to the compiler. */
+#ifndef MMULT_PARTS_BLOCK_SIZES_H
+#define MMULT_PARTS_BLOCK_SIZES_H
+
+#include "micro_kernel.h"
+
+/* Without hwloc the driver cannot tell, and we assume small ones. */
+#ifndef L1_BYTES
+#define L1_BYTES (32 << 10)
+#endif
+#ifndef L2_BYTES
+#define L2_BYTES (256 << 10)
+#endif
+#ifndef L3_BYTES
+#define L3_BYTES (8 << 20)
+#endif
+
+/* A KC×NR panel of B stays in L1 while panels of A stream past it, so it gets a 1/(LANES) share. */
+#ifndef KC
+#define KC (L1_BYTES / 128)
+#endif
+/* An MC×KC block of A takes half of L2, in whole panels. */
+#ifndef MC
+#define MC (MR * pieces(L2_BYTES / 2 / 8, KC * MR))
+#endif
+/* A KC×NC block of B takes a quarter of L3, which other cores use too. */
+#ifndef NC
+#define NC (NR * pieces(L3_BYTES / 4 / 8, KC * NR))
+#endif
+
+#endif

@@ -1,0 +1,36 @@
+/* The SIMD micro-kernel: an MR×NR tile of C, held in vector registers.
+ *
+ *               NR            MMult4.c derives the shape.
+ *            b b b b          For each p:
+ *         a  s s s s          load MV vectors of A's column p;
+ *     MV  a  s s s s          broadcast each of NR elements of B's row p;
+ *         a  s s s s          do MV·NR fused multiply-adds. */
+#ifndef MMULT_PARTS_MICRO_KERNEL_H
+#define MMULT_PARTS_MICRO_KERNEL_H
+
+#include "vector.h"
+
+enum { MV = 3, MR = MV * LANES, NR = REGISTERS / 4 };
+
+/* At an edge, only the first `vectors` × `columns` sums are used. */
+struct tile {
+    vector sum[NR][MV];
+};
+
+/* tile += (a column of A) · (a row of B, whose elements lie b_across apart). */
+INLINE void accumulate(struct tile *tile, int vectors, int columns, const double *a, const double *b,
+                       ptrdiff_t b_across)
+{
+    for (int j = 0; j < columns; j++)
+        for (int v = 0; v < vectors; v++)
+            tile->sum[j][v] += load(&a[v * LANES]) * b[j * b_across];
+}
+
+INLINE void add_to_c(const struct tile *tile, int vectors, int columns, double *c, int ldc)
+{
+    for (int j = 0; j < columns; j++)
+        for (int v = 0; v < vectors; v++)
+            store(&C(v * LANES, j), load(&C(v * LANES, j)) + tile->sum[j][v]);
+}
+
+#endif

@@ -1,0 +1,58 @@
+/* Packing: copying A and B into the order in which the micro-kernel reads them.
+ *
+ *     A, in panels of MR rows         B, in panels of NR columns
+ *     +-------------+                 +-------+-------+
+ *     | 0  3  6  9  |                 |  0  1 |  8  9 |
+ *     | 1  4  7  10 |                 |  2  3 | 10 11 |      The numbers are positions in
+ *     | 2  5  8  11 |                 |  4  5 | 12 13 |      the buffer, for MR = 3, NR = 2.
+ *     +-------------+                 |  6  7 | 14 15 |
+ *     | 12 15 ...   |                 +-------+-------+
+ *
+ * The last panel is filled up with zeros, so the kernel only ever sees whole tiles. */
+#ifndef MMULT_PARTS_PACKING_H
+#define MMULT_PARTS_PACKING_H
+
+#include "micro_kernel.h"
+
+INLINE void pack_a_panel(int rows, int k, const double *a, int lda, double *restrict panel)
+{
+    for (int p = 0; p < k; p++)
+        for (int i = 0; i < MR; i++)
+            *panel++ = i < rows ? A(i, p) : 0;
+}
+
+INLINE void pack_b_panel(int k, int columns, const double *b, int ldb, double *restrict panel)
+{
+    for (int p = 0; p < k; p++)
+        for (int j = 0; j < NR; j++)
+            *panel++ = j < columns ? B(p, j) : 0;
+}
+
+static inline void pack_a(int m, int k, const double *a, int lda, double *packed)
+{
+    int i = 0;
+    for (; i + MR <= m; i += MR)
+        pack_a_panel(MR, k, &A(i, 0), lda, &packed[(ptrdiff_t)i * k]);
+    if (i < m)
+        pack_a_panel(m - i, k, &A(i, 0), lda, &packed[(ptrdiff_t)i * k]);
+}
+
+static inline void pack_b(int k, int n, const double *b, int ldb, double *packed)
+{
+    int j = 0;
+    for (; j + NR <= n; j += NR)
+        pack_b_panel(k, NR, &B(0, j), ldb, &packed[(ptrdiff_t)j * k]);
+    if (j < n)
+        pack_b_panel(k, n - j, &B(0, j), ldb, &packed[(ptrdiff_t)j * k]);
+}
+
+/* The micro-kernel on packed panels: both are now read straight through. */
+static inline void multiply_panels(int k, const double *a, const double *b, double *c, int ldc)
+{
+    struct tile tile = {0};
+    for (int p = 0; p < k; p++, a += MR, b += NR)
+        accumulate(&tile, MV, NR, a, b, 1);
+    add_to_c(&tile, MV, NR, c, ldc);
+}
+
+#endif
