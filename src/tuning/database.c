@@ -34,7 +34,8 @@ static bool is_well_formed(const struct tuning_entry *entry, const struct tuning
 
 static bool obeys_rules(const struct tuning_query *query, const int *values, struct tuning_fault *fault)
 {
-    const struct tuning_rule *rule = tuning_broken_rule(query->space, values, query->device, query->precision);
+    const struct tuning_rule *rule =
+        tuning_broken_rule(query->space, values, query->device, query->precision);
     if (rule)
         snprintf(fault->text, sizeof fault->text, "in precision %s on this device it breaks the rule \"%s\"",
                  tuning_precision_names[query->precision], rule->name);

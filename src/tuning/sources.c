@@ -1,7 +1,8 @@
 /* The shipped text and the user's file.
  *
  * This runs inside other people's programs, perhaps in a child of fork while another thread was here. So
- * it takes no lock, stdio's included: each thread that finds the file unread reads it, and one copy is kept. */
+ * it takes no lock, stdio's included: each thread that finds the file unread reads it, and one copy is kept.
+ */
 #include "src/tuning/sources.h"
 
 #include <errno.h>

@@ -55,7 +55,7 @@ struct tuning_parameter {
     bool any_between; /* an entry may also give any number between the first value and the last */
 };
 
-#define TUNING_VALUES(...)                                                                                   \
+#define TUNING_VALUES(...) \
     .values = (const int[]){__VA_ARGS__}, .value_count = sizeof((const int[]){__VA_ARGS__}) / sizeof(int)
 
 /* `values` has one number for each parameter, in the order declared. Rules are asked in order, so
