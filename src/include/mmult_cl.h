@@ -10,6 +10,8 @@
 #ifndef MMULT_CL_H
 #define MMULT_CL_H
 
+#define MMULT_CL_VERSION "1.0.0"
+
 #ifndef CL_TARGET_OPENCL_VERSION
 #define CL_TARGET_OPENCL_VERSION 120
 #endif

@@ -1,0 +1,48 @@
+# libmmult_cl, its tests, and `make check-opencl`, which runs their property checks on any device.
+
+src/opencl/_FLAGS := -fvisibility=hidden
+CL_BUILT := $(O)/src/opencl
+
+# Each program's source is a run of kernel files, embedded as opencl_<name>_source.
+cl_files = $(addprefix src/opencl/kernels/,numbers.cl $(1))
+cl_gemm = $(call cl_files,flags.h product.cl $(1) gemm.cl)
+cl_tensor = $(call cl_gemm,ptx.cl patch_$(1).cl stream.cl tensor.cl)
+$(CL_BUILT)/direct_source.c: $(call cl_gemm,direct.cl)
+$(CL_BUILT)/portable_source.c: $(call cl_gemm,portable.cl)
+$(CL_BUILT)/tensor_f64_source.c: $(call cl_tensor,f64)
+$(CL_BUILT)/tensor_f16_source.c: $(call cl_tensor,f16)
+$(CL_BUILT)/copy_source.c: $(call cl_files,copy.cl)
+$(CL_BUILT)/transpose_source.c: $(call cl_files,transpose.cl)
+CL_SOURCES := $(patsubst %,$(CL_BUILT)/%_source.o,direct portable tensor_f64 tensor_f16 copy transpose)
+$(CL_BUILT)/_FLAGS := -fvisibility=hidden
+$(CL_SOURCES:.o=.c): $(CL_BUILT)/%_source.c:
+	$(call embed,opencl_$*_source)
+
+LIBMMULT_CL_OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard src/opencl/*.c)) $(CL_SOURCES) $(TUNING_OBJECTS)
+mmult_cl_OBJECTS := $(LIBMMULT_CL_OBJECTS)
+mmult_cl_DESCRIPTION := GEMM and rank-k updates on OpenCL devices
+mmult_cl_LIBS := -lOpenCL
+mmult_cl_PRIVATE_LIBS := -pthread -lm
+
+NO_OPENCL := the OpenCL headers and loader are missing. `make setup lib` installs them
+ifneq ($(OPENCL_LIBS),)
+$(eval $(call library,mmult_cl))
+else
+.PHONY: without-opencl need-opencl
+lib install: without-opencl
+without-opencl:
+	@echo 'libmmult_cl is left out: $(NO_OPENCL).'
+$(O)/libmmult_cl.so $(LIBMMULT_CL_OBJECTS): need-opencl
+need-opencl:
+	@echo 'libmmult_cl cannot be built: $(NO_OPENCL).' >&2; exit 1
+endif
+
+# The property checks need neither cmocka nor another BLAS.
+CL_TESTS := $(O)/tests/opencl
+CL_CASES := $(patsubst %,$(CL_TESTS)/%.o,cases invoke verify)
+$(CL_TESTS)/check: $(CL_TESTS)/check.o $(CL_TESTS)/huge.o $(CL_CASES) $(LIBMMULT_CL_OBJECTS) $(COMMON)
+	@$(LINK) $^ $(OPENCL_LIBS) $(COMMON_LIBS) -o $@
+
+.PHONY: check-opencl
+check-opencl: $(CL_TESTS)/check
+	@$< $(ARGS)

@@ -1,0 +1,49 @@
+/* MMult13: pad and transpose first; a double-buffered, tunable, portable kernel.
+ *
+ * MMult12 checks edges and turns B's tile around every time that it loads one, and then waits for the
+ * load. Here two small kernels do that work once, in O(n²) time. What is left for the O(n³) kernel is a
+ * loop with no edges, which fetches the next tiles while it multiplies these. It is libmmult_cl's. */
+#include "parts/opencl.h"
+
+#include <stdio.h>
+
+enum { MR = 8, NR = 8, TILE_DEPTH = 8 };
+
+/* Copies x into a scratch buffer of to_rows×to_columns, with zeros around it. */
+static int prepare(cl_command_queue queue, cl_kernel kernel, cl_mem x, int rows, int columns, cl_long ld,
+                   cl_mem to, int to_rows, int to_columns)
+{
+    const int side = group_side(queue);
+    const cl_long none = 0; /* no offset, and no stride to a next matrix */
+    const struct grid grid = {.groups = {pieces(to_rows, side) * pieces(to_columns, side), 1},
+                              .items = {side * side, 1}};
+    return LAUNCH(queue, kernel, grid, ARG(rows), ARG(columns), ARG(x), ARG(none), ARG(ld), ARG(none),
+                  ARG(to), ARG(to_rows), ARG(to_columns));
+}
+
+int MY_MMult_cl(cl_command_queue queue, int m, int n, int k, cl_mem a, int lda, cl_mem b, int ldb, cl_mem c,
+                int ldc)
+{
+    if (m == 0 || n == 0 || k == 0)
+        return CL_SUCCESS;
+    char options[64];
+    snprintf(options, sizeof options, "-DMR=%d -DNR=%d -DKC=%d", MR, NR, TILE_DEPTH);
+
+    const int side = group_side(queue), down = pieces(m, MR * side), across = pieces(n, NR * side);
+    const int padded_m = down * MR * side, padded_n = across * NR * side,
+              padded_k = pieces(k, TILE_DEPTH) * TILE_DEPTH;
+    cl_mem padded_a = scratch_buffer(queue, 0, sizeof(double) * (size_t)padded_m * (size_t)padded_k);
+    cl_mem padded_bt = scratch_buffer(queue, 1, sizeof(double) * (size_t)padded_n * (size_t)padded_k);
+
+    int status =
+        prepare(queue, step_kernel(queue, "copy", options), a, m, k, lda, padded_a, padded_m, padded_k);
+    if (status == CL_SUCCESS)
+        status = prepare(queue, step_kernel(queue, "transpose", options), b, k, n, ldb, padded_bt, padded_n,
+                         padded_k);
+    if (status != CL_SUCCESS)
+        return status;
+
+    const struct grid grid = {.groups = {down * across, 1}, .items = {side * side, 1}};
+    return LAUNCH(queue, step_kernel(queue, "multiply", options), grid, ARG(m), ARG(n), ARG(k), ARG(padded_a),
+                  ARG(padded_m), ARG(padded_bt), ARG(padded_n), ARG(c), ARG(ldc));
+}

@@ -1,0 +1,34 @@
+/* What the library holds for one device in one context: its kernels and its workspace. */
+#ifndef MMULT_OPENCL_ENGINE_H
+#define MMULT_OPENCL_ENGINE_H
+
+#include "src/opencl/kernel.h"
+
+#include <pthread.h>
+
+struct workspace;
+
+struct engine {
+    struct engine *next;
+    pthread_mutex_t lock; /* held while a call enqueues: a cl_kernel's arguments are shared state */
+    cl_context context;
+    cl_device_id device;
+    struct device_facts facts;
+    struct tuning_device tuning;
+    enum kind only_path; /* from MMULT_CL_PATH, or PATHS to choose by size */
+    bool verbose;
+
+    struct kernel *kernels; /* all that were tried */
+    const struct kernel *chosen[PATHS][TUNING_PRECISIONS][TUNING_SIZES][VARIANTS];
+    struct {
+        bool known;
+        int values[TUNING_MAX_PARAMETERS];
+    } switches[TUNING_PRECISIONS];
+    struct workspace *workspaces;
+};
+
+/* Finds or makes the engine for the queue's device, and locks it until engine_leave. */
+int engine_enter(cl_context context, cl_command_queue queue, struct engine **engine);
+void engine_leave(struct engine *engine);
+
+#endif

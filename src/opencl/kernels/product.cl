@@ -1,0 +1,106 @@
+/* What the three GEMM kernels share: the product, each work-group's block of C, and updating C.
+ *
+ * A kernel file follows this one. It defines ITEMS, the work-group's size; `struct tiles`, its local
+ * memory; and multiply_block(product, tiles), which computes the group's block. */
+
+/* A and B are treated alike. Element (x, p) is A(x, p) or B(p, x), and lies at
+ *
+ *     data[x + p * ld]   or, if the operand runs along k, at   data[p + x * ld]. */
+struct operand {
+    global const stored *data;
+    long ld;
+    bool along_k;
+};
+
+struct product {
+    int m, n, k;
+    number alpha, beta;
+    struct operand a, b;
+    global stored *c; /* column-major */
+    long ldc;
+    int flags;
+    int batch_groups; /* the work-groups that belong to earlier products of a batch */
+};
+
+/* The rows and columns of C from (i, j) on that a work-group computes. */
+struct block {
+    int i, j;
+};
+
+/* Work-groups start in order of their number. Numbering them down a band of BAND block rows, one block
+ * column after another, makes those that run together share their A and B in the L2 cache. */
+#define BAND 8
+
+INLINE struct block own_block(const struct product *product, int rows, int columns)
+{
+    const uint down = pieces(product->m, rows), across = pieces(product->n, columns);
+    const uint group = get_group_id(0) - product->batch_groups;
+    const uint top = group / (BAND * across) * BAND, in_band = group - top * across;
+    const uint height = min((uint)BAND, down - top);
+    return (struct block){(top + in_band % height) * rows, in_band / height * columns};
+}
+
+/* Whether any of these rows and columns are in the part of C that the product updates. */
+INLINE bool touches_triangle(const struct product *product, int i, int j, int rows, int columns)
+{
+    return !(product->flags & ONLY_UPPER && i >= j + columns) &&
+           !(product->flags & ONLY_LOWER && j >= i + rows);
+}
+
+/* How much of k a block needs: none, if it lies outside the triangle. Returning early would say the same,
+ * but PoCL 3.1 miscompiles a return that comes before a barrier. */
+INLINE int block_depth(const struct product *product, struct block block, int rows, int columns)
+{
+    return touches_triangle(product, block.i, block.j, rows, columns) ? product->k : 0;
+}
+
+INLINE bool is_updated(const struct product *product, int i, int j)
+{
+    return i < product->m && j < product->n && touches_triangle(product, i, j, 1, 1);
+}
+
+INLINE int term_count(const struct product *product)
+{
+    return product->flags & ADD_SWAPPED ? 2 : 1;
+}
+
+/* The operands of term 0, A B, and of term 1, in which they have changed places. */
+INLINE struct operand left_operand(const struct product *product, int term)
+{
+    return term ? product->b : product->a;
+}
+
+INLINE struct operand right_operand(const struct product *product, int term)
+{
+    return term ? product->a : product->b;
+}
+
+/* C is updated in two halves, so that a kernel can start many reads before it waits for the first.
+ * With beta = 0 nothing is read: C may hold NaN. */
+INLINE number read_c(const struct product *product, int i, int j)
+{
+    if (is_zero(product->beta) || !is_updated(product, i, j))
+        return 0;
+    return load_number(product->c + (i + j * product->ldc) * PARTS);
+}
+
+INLINE void write_c(const struct product *product, int i, int j, number sum, number old)
+{
+    /* A Hermitian product's beta is real, so the old diagonal's imaginary part cannot reach the result. */
+    number value = scaled(product->alpha, sum) + scaled(product->beta, old);
+    if (product->flags & REAL_DIAGONAL && i == j)
+        value = real_part(value);
+    if (is_updated(product, i, j))
+        store_number(value, product->c + (i + j * product->ldc) * PARTS);
+}
+
+#if PARTS == 2
+/* A complex product needs no kernel of its own. Read each (re, im) of A as two rows, and each of B as two
+ * columns. The real product then holds, for each element of C, a 2×2 square of sums, such as
+ * re_im = Σ re(a) im(b), and has done no more multiplications than a complex one would. */
+INLINE number from_square(const struct product *product, real re_re, real im_re, real re_im, real im_im)
+{
+    const real a_sign = product->flags & CONJUGATE_A ? -1 : 1, b_sign = product->flags & CONJUGATE_B ? -1 : 1;
+    return (number)(re_re - a_sign * b_sign * im_im, a_sign * im_re + b_sign * re_im);
+}
+#endif

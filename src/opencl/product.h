@@ -1,0 +1,58 @@
+/* The one operation that every routine comes down to, in column-major form:
+ * C = alpha A B + beta C, for each of `count` products, as modified by `flags`. */
+#ifndef MMULT_OPENCL_PRODUCT_H
+#define MMULT_OPENCL_PRODUCT_H
+
+#include "src/include/mmult_cl.h"
+#include "src/opencl/kernels/flags.h"
+#include "src/tuning/space.h"
+
+/* Kernels count rows and columns in ints, and look a little past the edges. */
+enum { LARGEST_DIMENSION = 2000000000 };
+
+struct scalar {
+    double re, im;
+};
+
+/* All in elements. */
+struct matrix {
+    cl_mem buffer;
+    size_t offset, ld, stride;
+    bool along_k; /* for A and B: whether neighbours in memory differ in p (see kernels/product.cl) */
+};
+
+struct product {
+    enum tuning_precision precision;
+    size_t m, n, k, count;
+    struct scalar alpha, beta;
+    struct matrix a, b, c;
+    int flags;
+    bool add_adjoint; /* HER2K: follow up with the conjugate transpose of alpha A B */
+};
+
+static inline int parts_of(enum tuning_precision precision)
+{
+    return precision == TUNING_C || precision == TUNING_Z ? 2 : 1;
+}
+
+/* Of one real number as it is stored. */
+static inline int real_bytes_of(enum tuning_precision precision)
+{
+    return tuning_element_bytes(precision) / parts_of(precision);
+}
+
+static inline size_t pieces_of(size_t length, size_t size)
+{
+    return (length + size - 1) / size;
+}
+
+static inline size_t rounded_up(size_t length, size_t size)
+{
+    return pieces_of(length, size) * size;
+}
+
+/* Enqueues a valid product in which m, n and count are not 0. `event` may be NULL. */
+int enqueue_product(cl_context context, cl_command_queue queue, const struct product *product,
+                    cl_event *event);
+
+#endif

@@ -1,0 +1,126 @@
+#include "src/opencl/self_check.h"
+
+#include "src/opencl/half.h"
+#include "src/opencl/launch.h"
+
+#include <stdlib.h>
+
+/* Entries are -1, 0 or 1, so every sum is exact even in half. They repeat every PERIOD rows of A and columns
+ * of B, which keeps the host's work small; an odd period cannot hide a slip by a power of two. */
+enum { PERIOD = 13 };
+
+static int entry(int operand, size_t x, size_t p, int part)
+{
+    const uint32_t seed = (uint32_t)((p * PERIOD + x % PERIOD) * 4) + (uint32_t)(2 * operand + part);
+    return (int)((seed * seed * 2654435761U >> 16) % 3) - 1;
+}
+
+static void put(void *numbers, size_t at, enum tuning_precision precision, int value)
+{
+    if (precision == TUNING_H)
+        ((uint16_t *)numbers)[at] = half_bits(value);
+    else if (real_bytes_of(precision) == 4)
+        ((float *)numbers)[at] = (float)value;
+    else
+        ((double *)numbers)[at] = value;
+}
+
+static double get(const void *numbers, size_t at, enum tuning_precision precision)
+{
+    if (precision == TUNING_H)
+        return half_value(((const uint16_t *)numbers)[at]);
+    return real_bytes_of(precision) == 4 ? ((const float *)numbers)[at] : ((const double *)numbers)[at];
+}
+
+/* Partial blocks, and more tiles than the ring holds. A, B and C lie in one buffer, in that order. */
+static struct product trial_product(const struct kernel *kernel)
+{
+    const struct recipe *recipe = &kernel->recipe;
+    const size_t m = (size_t)kernel->shape.rows + 3, n = (size_t)kernel->shape.columns + 5;
+    const size_t k = (size_t)(recipe->values[AT_STAGES] + 1) * (size_t)recipe->values[AT_KC] + 3;
+    const bool a_along_k = recipe->variant & A_ALONG_K, b_along_k = recipe->variant & B_ALONG_K;
+    const struct matrix a = {.ld = rounded_up(a_along_k ? k : m, 8), .along_k = a_along_k};
+    const struct matrix b = {
+        .offset = a.ld * (a_along_k ? m : k), .ld = rounded_up(b_along_k ? k : n, 8), .along_k = b_along_k};
+    const struct matrix c = {.offset = b.offset + b.ld * (b_along_k ? n : k), .ld = m};
+    return (struct product){recipe->precision, m, n, k, .count = 1, .alpha = {1, 0}, .a = a, .b = b, .c = c};
+}
+
+static void fill_operand(void *numbers, const struct product *product, int operand)
+{
+    const struct matrix *matrix = operand ? &product->b : &product->a;
+    const int parts = parts_of(product->precision);
+    for (size_t x = 0; x < (operand ? product->n : product->m); x++)
+        for (size_t p = 0; p < product->k; p++) {
+            const size_t at = matrix->offset + (matrix->along_k ? p + x * matrix->ld : x + p * matrix->ld);
+            for (int part = 0; part < parts; part++)
+                put(numbers, at * (size_t)parts + (size_t)part, product->precision,
+                    entry(operand, x, p, part));
+        }
+}
+
+static int expected(const struct product *product, size_t i, size_t j, int part)
+{
+    int sum = 0;
+    for (size_t p = 0; p < product->k; p++) {
+        sum += entry(0, i, p, 0) * entry(1, j, p, part);
+        if (parts_of(product->precision) == 2)
+            sum += (part ? 1 : -1) * entry(0, i, p, 1) * entry(1, j, p, !part);
+    }
+    return sum;
+}
+
+static bool is_right(const void *numbers, const struct product *product)
+{
+    const size_t parts = (size_t)parts_of(product->precision);
+    for (size_t square = 0; square < parts * PERIOD * PERIOD; square++) {
+        const size_t part = square / PERIOD / PERIOD, first_i = square % PERIOD,
+                     first_j = square / PERIOD % PERIOD;
+        const int sum = expected(product, first_i, first_j, (int)part);
+        for (size_t j = first_j; j < product->n; j += PERIOD)
+            for (size_t i = first_i; i < product->m; i += PERIOD)
+                if (get(numbers, (product->c.offset + i + j * product->c.ld) * parts + part,
+                        product->precision) != sum)
+                    return false;
+    }
+    return true;
+}
+
+static int run_trial(const struct engine *engine, const struct kernel *kernel, struct product product,
+                     void *numbers, size_t bytes)
+{
+    cl_int status;
+    cl_command_queue queue = clCreateCommandQueue(engine->context, engine->device, 0, &status);
+    if (status != CL_SUCCESS)
+        return status;
+    cl_mem buffer = clCreateBuffer(engine->context, CL_MEM_COPY_HOST_PTR, bytes, numbers, &status);
+    if (status == CL_SUCCESS) {
+        product.a.buffer = product.b.buffer = product.c.buffer = buffer;
+        status = launch_gemm((struct chain){queue, NULL}, kernel, &product);
+        if (status == CL_SUCCESS)
+            status = clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, bytes, numbers, 0, NULL, NULL);
+        if (status != CL_SUCCESS && status != CL_MEM_OBJECT_ALLOCATION_FAILURE &&
+            status != CL_OUT_OF_HOST_MEMORY)
+            status = MMULT_CL_SELF_CHECK_FAILED;
+        clReleaseMemObject(buffer);
+    }
+    clReleaseCommandQueue(queue);
+    return status;
+}
+
+int self_check(const struct engine *engine, const struct kernel *kernel)
+{
+    const struct product product = trial_product(kernel);
+    const size_t bytes =
+        (product.c.offset + product.m * product.n) * (size_t)tuning_element_bytes(product.precision);
+    void *numbers = calloc(bytes, 1);
+    if (!numbers)
+        return MMULT_CL_OUT_OF_HOST_MEMORY;
+    fill_operand(numbers, &product, 0);
+    fill_operand(numbers, &product, 1);
+    int status = run_trial(engine, kernel, product, numbers, bytes);
+    if (status == MMULT_CL_SUCCESS && !is_right(numbers, &product))
+        status = MMULT_CL_SELF_CHECK_FAILED;
+    free(numbers);
+    return status;
+}

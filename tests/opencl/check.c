@@ -1,0 +1,107 @@
+/* `make check-opencl [DEVICE=] [TYPES="h s d c z"] [PATHS="direct portable tensor automatic"] [CASES=]
+ * [LARGEST=] [SEED=]`: every routine, type and path against the host, on one device. */
+#include "bench/common/options.h"
+#include "cases.h"
+#include "huge.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct settings {
+    int cases, largest, seed;
+    bool gpu;
+};
+
+static struct words choices(const char *name, const char *all)
+{
+    struct words known = {0}, given = option_words(name);
+    words_split(&known, all);
+    for (size_t i = 0; i < given.count; i++) {
+        size_t j = 0;
+        while (j < known.count && !equal(known.items[j], given.items[i]))
+            j++;
+        if (j == known.count)
+            die("%s: %s is not one of: %s", name, printable(given.items[i]), all);
+    }
+    return given.count ? given : known;
+}
+
+/* Most cases are small. The rest reach the tiles of the medium and large classes. */
+static struct ranges ranges_of(int round, int largest)
+{
+    const int small = largest < 150 ? largest : 150;
+    if (round % 10 == 8)
+        return (struct ranges){largest / 4, largest / 2, 2 * small};
+    if (round % 10 == 9)
+        return (struct ranges){largest - largest / 8, largest, 2 * small};
+    return (struct ranges){0, small, small};
+}
+
+static bool is_absent(const struct device *device, char type, const char *path)
+{
+    const struct test_case probe = plain_gemm(type, 8, 8, 8);
+    int status;
+    verify(device->context, device->queue, &probe, &status);
+    const bool absent =
+        status == MMULT_CL_NO_FP64 || (status == MMULT_CL_NO_KERNEL_FITS && equal(path, "tensor"));
+    if (absent)
+        printf("%c %-9s skipped: %s\n", type, path, mmult_cl_status_text(status));
+    return absent;
+}
+
+/* Returns whether the device has this type and path. A failure ends the program. */
+static bool check(const struct device *device, struct settings settings, char type, const char *path)
+{
+    mmult_cl_release(); /* so that the path is read again */
+    setenv("MMULT_CL_PATH", equal(path, "automatic") ? "" : path, 1);
+    if (is_absent(device, type, path))
+        return false;
+
+    uint64_t seed = (uint64_t)settings.seed << 16 | (uint64_t)type << 8 | (uint64_t)path[0];
+    const char *problem = NULL;
+    for (int round = 0; round < settings.cases && !problem; round++)
+        for (int routine = 0; routine < routines_of(type) && !problem; routine++) {
+            const struct test_case test =
+                random_case(&seed, type, routine, ranges_of(round, settings.largest));
+            problem = verify(device->context, device->queue, &test, NULL);
+        }
+    const bool huge = settings.gpu && strchr("hs", type) && huge_fits(device, type);
+    if (!problem && huge)
+        problem = check_huge(device, type);
+    if (problem)
+        die("%c %-9s FAILED\n%s\n%s", type, path, problem, mmult_cl_build_log());
+    printf("%c %-9s ok: %d calls%s\n", type, path, settings.cases * routines_of(type),
+           huge ? ", and 3 with more than 2^31 elements" : "");
+    fflush(stdout);
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    options_init(argc - 1, argv + 1);
+    const struct words types = choices("TYPES", "h s d c z"),
+                       paths = choices("PATHS", "direct portable tensor automatic");
+    struct device device;
+    const char *problem = device_open(option_text("DEVICE", ""), &device);
+    if (problem)
+        die("%s", problem);
+    const bool gpu = equal(device.facts.type, "gpu");
+    const struct settings settings = {option_int("CASES", 30, 1, 100000),
+                                      option_int("LARGEST", gpu ? 2200 : 300, 8, 10000),
+                                      option_int("SEED", 1, 0, INT_MAX), gpu};
+    options_note_unused();
+
+    printf("libmmult_cl on %s%s, driver %s\n", printable(device.facts.name), gpu ? "" : " (not a GPU)",
+           device.facts.driver);
+    int checked = 0;
+    for (size_t t = 0; t < types.count; t++)
+        for (size_t p = 0; p < paths.count; p++)
+            checked += check(&device, settings, types.items[t][0], paths.items[p]);
+    mmult_cl_release();
+    device_close(&device);
+    if (!checked)
+        die("Nothing was checked.");
+    return 0;
+}
