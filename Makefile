@@ -18,7 +18,7 @@ else ifeq ($(MAKECMDGOALS),setup)
 
 .PHONY: setup
 setup:
-	@sh mk/setup.sh $(SETUP_FOR)
+	@sh mk/setup.sh $(SETUP_FOR) $(ARGS)
 
 else
 

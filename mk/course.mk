@@ -21,3 +21,9 @@ mmult/_FLAGS := -Immult $(NATIVE_FLAGS) $(filter -fopenmp,$(OPENMP_FLAGS))
 mmult/parts/_FLAGS := $(mmult/_FLAGS)
 mmult/exercises/_FLAGS := $(mmult/_FLAGS)
 bench/probes/_FLAGS := $(mmult/_FLAGS)
+
+COURSE_TESTS := $(patsubst %.c,$(O)/%,$(wildcard tests/course/test_*.c))
+TESTS += $(COURSE_TESTS)
+SANITIZED_TESTS += $(filter-out %/test_make %/test_docs,$(COURSE_TESTS))
+$(COURSE_TESTS): | $(DRIVER)
+$(O)/tests/course/test_plot: $(TOOLS)/bench/results/result.o $(TOOLS)/bench/results/facts.o

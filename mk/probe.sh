@@ -15,6 +15,7 @@ for prefix in "$PWD/.conda" "${CONDA_PREFIX:-}" ${brew:+"$brew/opt/openblas" "$b
         ldflags="$ldflags '-L$prefix/lib' '-Wl,-rpath,$prefix/lib'"
         libdirs="$libdirs$prefix/lib:"
         bindirs="$bindirs:$prefix/bin"
+        PATH=$PATH:$prefix/bin
     fi
 done
 
@@ -51,6 +52,7 @@ debug=
     echo "PACKAGE_CFLAGS=$cflags"
     echo "PACKAGE_LDFLAGS=$ldflags"
     echo "PACKAGE_LIBDIRS=$libdirs"
+    echo "CONDA_OCTAVE=$(command -v octave | grep -F /.conda/)"
     echo "SYSTEM_LIBS=$(found DL)"
     for name in NATIVE SCALAR OPENMP; do echo "${name}_FLAGS=$(found $name)"; done
     for name in HWLOC OPENCL; do echo "${name}_LIBS=$(found $name)"; done
@@ -67,7 +69,12 @@ if [ ! -f "$folder/config.mk" ]; then
         echo "#define CONFIG_FOLDER \"$folder\""
         [ -z "$(found HWLOC)" ] || echo '#define HAVE_HWLOC'
     } >"$folder/config.h"
-    { sed 's/=/ := /' "$scratch/found"; echo "export PATH := \$(PATH)$bindirs"; } >"$folder/config.$$"
+    {
+        sed 's/=/ := /' "$scratch/found"
+        echo "export PATH := \$(PATH)$bindirs"
+        # conda-forge's Octave expects its environment to have been activated.
+        grep -q '^CONDA_OCTAVE=.' "$scratch/found" && echo "export OCTAVE_HOME := $PWD/.conda"
+    } >"$folder/config.$$"
     mv "$folder/config.$$" "$folder/config.mk"
 fi
 echo "$folder"

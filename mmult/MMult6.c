@@ -63,13 +63,15 @@ static void loop3(int m, int n, int k, const double *a, int lda, double *packed_
 
 void MY_MMult(int m, int n, int k, double *a, int lda, double *b, int ldb, double *c, int ldc)
 {
-    double *packed_a = new_buffer(min(MC, m) + MR, min(KC, k));
-    double *packed_b = new_buffer(min(KC, k), min(NC, n) + NR);
+    const size_t a_size = (size_t)(pieces(min(MC, m), MR) * MR) * (size_t)min(KC, k);
+    const size_t b_size = (size_t)(pieces(min(NC, n), NR) * NR) * (size_t)min(KC, k);
+    const struct buffer buffer = new_buffer(a_size + b_size);
+    double *packed_a = buffer.data, *packed_b = buffer.data + a_size;
+
     for (int j = 0; j < n; j += NC)       /* loop 5 */
         for (int p = 0; p < k; p += KC) { /* loop 4 */
             pack_b(min(KC, k - p), min(NC, n - j), &B(p, j), ldb, packed_b);
             loop3(m, min(NC, n - j), min(KC, k - p), &A(0, p), lda, packed_a, packed_b, &C(0, j), ldc);
         }
-    free(packed_a);
-    free(packed_b);
+    free(buffer.block);
 }

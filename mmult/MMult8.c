@@ -45,11 +45,12 @@ void MY_MMult(int m, int n, int k, double *a, int lda, double *b, int ldb, doubl
     }
     const int kc = pieces(k, pieces(k, KC)), mc = MR * pieces(pieces(m, pieces(m, MC)), MR);
     const bool packing_pays = n > 2 * NR && (size_t)lda * (size_t)kc * sizeof(double) > L1_BYTES;
-    double *packed = packing_pays ? new_buffer(mc + MR, kc) : NULL;
+    const struct buffer packed =
+        packing_pays ? new_buffer((size_t)(mc + MR) * (size_t)kc) : (struct buffer){0};
     for (int p = 0; p < k; p += kc)
         for (int i = 0, rows; i < m; i += rows) {
             rows = m - i < mc + 2 * LANES ? m - i : mc;
-            multiply_block(rows, n, min(kc, k - p), &A(i, p), lda, &B(p, 0), ldb, &C(i, 0), ldc, packed);
+            multiply_block(rows, n, min(kc, k - p), &A(i, p), lda, &B(p, 0), ldb, &C(i, 0), ldc, packed.data);
         }
-    free(packed);
+    free(packed.block);
 }

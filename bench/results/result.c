@@ -95,7 +95,7 @@ static void read_row(struct parser *parser, const char *row, bool cut_short)
         return;
     if (count != 3 || !(numbers[0] >= 0 && numbers[0] < 1e15)) {
         parser->stopped =
-            format("line %zu is not a row of size, GFLOPS and error: %.60s", parser->line, printable(row));
+            format("\"%.60s\" is not a row of size, GFLOPS and error", printable(row));
     } else if (!isfinite(numbers[1]) || numbers[1] < 0) {
         words_add(parser->warnings, format("%s:%zu: size %.0f has no usable time, and is left out.",
                                            parser->path, parser->line, numbers[0]));

@@ -35,9 +35,11 @@ INLINE void shaped_tile(int vectors, int columns, bool copying, struct tile_work
     for (ptrdiff_t p = 0; p < work.k; p++) {
         vector a_p[MV];
         for (int v = 0; v < vectors; v++) {
-            a_p[v] = load(&A(v < vectors - 1 ? v * LANES : work.a_last, p));
-            if (copying)
+            a_p[v] = load_once(&A(v < vectors - 1 ? v * LANES : work.a_last, p));
+            if (copying) {
                 store(&work.a_copy[(p * vectors + v) * LANES], a_p[v]);
+                prefetch(&A(v * LANES, p), MR); /* for the tile below */
+            }
         }
         for (int j = 0; j < columns; j++)
             for (int v = 0; v < vectors; v++)
@@ -74,8 +76,8 @@ __attribute__((noinline)) static void any_tile(const struct tile_work *whole)
         for (int width = NR / 2; width > 0; width /= 2) {
             if (!(work.columns & width))
                 continue;
-            if (width == 4)
-                tile_of_width(NR / 2, false, work);
+            if (NR > 4 && width == 4)
+                tile_of_width(4, false, work);
             else if (width == 2)
                 tile_of_width(2, false, work);
             else

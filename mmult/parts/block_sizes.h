@@ -15,13 +15,13 @@
 #define L3_BYTES (8 << 20)
 #endif
 
-/* A KC×NR panel of B stays in L1 while panels of A stream past it, so it gets a 1/(LANES) share. */
+/* A KC×NR panel of B stays in L1 while panels of A stream past it. It takes half of L1 when NR is 8. */
 #ifndef KC
-#define KC (L1_BYTES / 128)
+#define KC (L1_BYTES / 2 / 8 / 8)
 #endif
-/* An MC×KC block of A takes half of L2, in whole panels. */
+/* An MC×KC block of A takes a quarter of L2, rounded up to whole panels. B and C pass through the rest. */
 #ifndef MC
-#define MC (MR * pieces(L2_BYTES / 2 / 8, KC * MR))
+#define MC (MR * pieces(L2_BYTES / 4 / 8, KC * MR))
 #endif
 /* A KC×NC block of B takes a quarter of L3, which other cores use too. */
 #ifndef NC

@@ -2,19 +2,24 @@
 #ifndef MMULT_PARTS_BUFFER_H
 #define MMULT_PARTS_BUFFER_H
 
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Starts on a cache line, so that no vector straddles two. Release it with free. */
-static inline double *new_buffer(int rows, int columns)
+struct buffer {
+    double *data; /* starts on a cache line, so that no vector straddles two */
+    void *block;  /* what to free */
+};
+
+/* Unlike aligned_alloc, malloc tends to return the last call's block, which is still in the cache. */
+static inline struct buffer new_buffer(size_t doubles)
 {
-    const size_t lines = (size_t)rows * (size_t)columns / 8 + 1;
-    double *buffer = aligned_alloc(64, 64 * lines);
-    if (!buffer) {
+    char *block = malloc(doubles * sizeof(double) + 64);
+    if (!block) {
         perror("MY_MMult: no memory for a packing buffer");
         abort(); /* The contract has no way to report failure. */
     }
-    return buffer;
+    return (struct buffer){(double *)(block + 64 - (uintptr_t)block % 64), block};
 }
 
 #endif

@@ -21,9 +21,12 @@ struct tile {
 INLINE void accumulate(struct tile *tile, int vectors, int columns, const double *a, const double *b,
                        ptrdiff_t b_across)
 {
+    vector a_p[MV];
+    for (int v = 0; v < vectors; v++)
+        a_p[v] = load_once(&a[v * LANES]);
     for (int j = 0; j < columns; j++)
         for (int v = 0; v < vectors; v++)
-            tile->sum[j][v] += load(&a[v * LANES]) * b[j * b_across];
+            tile->sum[j][v] += a_p[v] * b[j * b_across];
 }
 
 INLINE void add_to_c(const struct tile *tile, int vectors, int columns, double *c, int ldc)

@@ -2,9 +2,18 @@
 #ifndef MMULT_PARTS_PREFETCH_H
 #define MMULT_PARTS_PREFETCH_H
 
-#include "mmult.h"
+#include "../mmult.h"
+
+#include <stdint.h>
 
 enum { LINE = 8 }; /* doubles in a cache line */
+
+/* The address may lie outside any array: a prefetch never faults, though C forbids such a pointer. */
+INLINE void prefetch(const double *base, ptrdiff_t doubles_ahead)
+{
+    const uintptr_t address = (uintptr_t)base + (uintptr_t)doubles_ahead * sizeof(double);
+    __builtin_prefetch((const void *)address); // NOLINT(performance-no-int-to-ptr)
+}
 
 INLINE void prefetch_tile(int rows, int columns, const double *c, int ldc)
 {

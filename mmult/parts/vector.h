@@ -2,7 +2,7 @@
 #ifndef MMULT_PARTS_VECTOR_H
 #define MMULT_PARTS_VECTOR_H
 
-#include "mmult.h"
+#include "../mmult.h"
 
 #if defined(__AVX512F__)
 enum { LANES = 8, REGISTERS = 32 };
@@ -22,6 +22,17 @@ typedef vector unaligned_vector __attribute__((aligned(sizeof(double)), may_alia
 INLINE vector load(const double *from)
 {
     return *(const unaligned_vector *)from;
+}
+
+/* A load for a value that is used several times. Short of registers, gcc would rather read memory
+ * again for each use, which costs a third of the speed; the empty asm rules that out. */
+INLINE vector load_once(const double *from)
+{
+    vector value = load(from);
+#if defined(__AVX__)
+    __asm__("" : "+v"(value));
+#endif
+    return value;
 }
 
 INLINE void store(double *to, vector value)

@@ -1,0 +1,64 @@
+/* Running the driver, and writing kernels for it. */
+#ifndef TESTS_COURSE_H
+#define TESTS_COURSE_H
+
+#include "config.h"
+#include "tests/support/support.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The driver of this build, so the sanitized one under BUILD=debug. */
+#define MMULT CONFIG_FOLDER "/mmult"
+#define BRIEF " PFIRST=8 PLAST=24 NREPEATS=2"
+
+#define TEST(name) static void name(__attribute__((unused)) void **state)
+
+#define LOOPS(m, n, k) \
+    "for (int j = 0; j < " #n "; j++) for (int p = 0; p < " #k "; p++) for (int i = 0; i < " #m "; i++) "
+#define RIGHT LOOPS(m, n, k) "C(i, j) += A(i, p) * B(p, j);"
+
+/* Writes a file whose MY_MMult has this body, and returns its path. */
+static inline const char *kernel_in(const char *folder, const char *name, const char *body)
+{
+    const char *path = format("%s/%s", folder, name);
+    write_text(
+        path,
+        format(
+            "#include <math.h>\n#include <stdint.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
+            "#include \"mmult.h\"\n"
+            "void MY_MMult(int m, int n, int k, double *a, int lda, double *b, int ldb, double *c, int ldc)\n"
+            "{\n%s\n}\n",
+            body));
+    return path;
+}
+
+static inline const char *kernel(const char *body)
+{
+    return kernel_in(fresh_folder(), "mine.c", body);
+}
+
+static inline const char *text_in(const char *folder, const char *name)
+{
+    const char *text = read_file(format("%s/%s", folder, name), NULL);
+    if (!text)
+        die("%s/%s was not written.", folder, name);
+    return text;
+}
+
+static inline void assert_picture(const char *folder, const char *base)
+{
+    assert_true(starts_with(text_in(folder, format("%s.png", base)), "\x89PNG"));
+    assert_contains(text_in(folder, format("%s.svg", base)), "</svg>");
+}
+
+static inline void need_opencl(void)
+{
+    if (!*CONFIG_OPENCL_LIBS) {
+        print_message("Skipped: OpenCL is not installed.\n");
+        skip();
+    }
+}
+
+#endif

@@ -1,0 +1,107 @@
+/* The fifteen steps: right everywhere, on both compilers, on Arm, and under Oclgrind. */
+#include "course.h"
+
+#include <dlfcn.h>
+#include <sys/mman.h>
+
+enum { CPU_STEPS = 10, STEPS = 15 };
+
+static void check_steps(const char *command, int first, int end, const char *options)
+{
+    for (int step = first; step < end; step++) {
+        const char *said = expect_success(shell("%s check NEW=MMult%d %s", command, step, options));
+        assert_true(starts_with(said, format("MMult%d: ", step))); /* so the compiler said nothing */
+        assert_contains(said, "right on all");
+        assert_int_equal(lines_of(said).count, 1 + (strstr(options, "QUICK") != NULL) + (step == 14));
+    }
+}
+
+TEST(cpu_steps_are_right)
+{
+    check_steps(MMULT, 0, CPU_STEPS, "");
+}
+
+TEST(any_block_sizes_are_right)
+{
+    check_steps(MMULT, 5, 6, "MC=7 KC=5");
+    check_steps(MMULT, 6, 8, "MC=7 KC=5 NC=3");
+    check_steps(MMULT, 8, CPU_STEPS, "MC=1 KC=50");
+}
+
+TEST(opencl_steps_are_right)
+{
+    need_opencl();
+    check_steps(MMULT, CPU_STEPS, STEPS, *CONFIG_DEBUG_FLAGS ? "DEVICE=cpu QUICK=1" : "DEVICE=cpu");
+}
+
+TEST(opencl_steps_are_clean_under_oclgrind)
+{
+    need_opencl();
+    need_program("oclgrind");
+    check_steps("oclgrind --data-races --uniform-writes --check-api " MMULT, CPU_STEPS, STEPS, "QUICK=1");
+}
+
+TEST(clang_builds_every_step_without_warnings)
+{
+    need_program("clang");
+    assert_true(
+        starts_with(expect_success(shell("make -s CC=clang")), *CONFIG_OPENCL_LIBS ? "15 steps" : "Skipped"));
+    check_steps("make -s CC=clang", 0, CPU_STEPS, "");
+}
+
+TEST(cpu_steps_are_right_on_aarch64)
+{
+    need_program("aarch64-linux-gnu-gcc");
+    need_program("qemu-aarch64");
+    check_steps("make -s CC=aarch64-linux-gnu-gcc RUNNER='qemu-aarch64 -L /usr/aarch64-linux-gnu'", 0,
+                CPU_STEPS, "TIMEOUT=60");
+}
+
+/* Columns lie 2^30 doubles apart, in address space that is mostly never touched. */
+TEST(offsets_beyond_32_bits_are_right)
+{
+    enum { M = 29, N = 9, K = 5, LD = 1 << 30 };
+    const size_t bytes = (size_t)N * LD * sizeof(double);
+    double *a = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (a == MAP_FAILED) {
+        print_message("Skipped: no room for 72 GiB of address space.\n");
+        skip();
+    }
+    double *b = a + 64, *c = a + 128;
+    const char *folder = fresh_folder();
+    for (int step = 0; step < CPU_STEPS - !*CONFIG_OPENMP_FLAGS; step++) {
+        const char *binary = format("%s/%d.so", folder, step);
+        expect_success(shell(CONFIG_COMPILER " -O1 -shared -fPIC " CONFIG_NATIVE_FLAGS " " CONFIG_OPENMP_FLAGS
+                                             " mmult/MMult%d.c -o %s",
+                             step, binary));
+        void (*multiply)(int, int, int, double *, int, double *, int, double *, int) =
+            dlsym(dlopen(binary, RTLD_NOW), "MY_MMult");
+        for (size_t j = 0; j < N; j++)
+            for (size_t i = 0; i < M; i++) {
+                a[j * LD + i] = (double)i;
+                b[j * LD + i] = (double)j;
+                c[j * LD + i] = 1;
+            }
+        multiply(M, N, K, a, LD, b, LD, c, LD);
+        for (size_t j = 0; j < N; j++)
+            for (size_t i = 0; i < M; i++)
+                assert_true(c[j * LD + i] == (double)(1 + K * i * j));
+    }
+    munmap(a, bytes);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(cpu_steps_are_right),
+        cmocka_unit_test(any_block_sizes_are_right),
+        cmocka_unit_test(opencl_steps_are_right),
+        cmocka_unit_test(opencl_steps_are_clean_under_oclgrind),
+        cmocka_unit_test(clang_builds_every_step_without_warnings),
+        cmocka_unit_test(cpu_steps_are_right_on_aarch64),
+        cmocka_unit_test(offsets_beyond_32_bits_are_right),
+    };
+    if (*CONFIG_DEBUG_FLAGS) /* The others build with compilers of their own. */
+        cmocka_set_test_filter("*_steps_are_right");
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
