@@ -18,6 +18,10 @@ RACE_OBJECTS := $(patsubst %,$(O)/bench/race/%.o,main rows lineup runner heat re
 $(O)/race_cpu: $(O)/bench/race/cpu.o $(RACE_OBJECTS) $(COMMON)
 	@$(LINK) $^ $(COMMON_LIBS) -o $@
 
+$(O)/race_opencl: $(patsubst %,$(O)/%.o,bench/race/opencl bench/race/cublas bench/trial/opencl src/opencl/device) \
+                  $(RACE_OBJECTS) $(COMMON)
+	@$(LINK) $^ $(OPENCL_LIBS) $(COMMON_LIBS) -o $@
+
 RACED_cpu := build/libmmult.so
 RACED_opencl := build/libmmult_cl.so
 
@@ -32,3 +36,7 @@ race-figures: $(O)/race_cpu
 	@$(foreach file,$(wildcard output/recorded/*/race_*.tsv), \
 	    $< FILES=$(file) TAG=$(word 3,$(subst /, ,$(file))) OUTPUT_DIR=$(O)/race-figures > /dev/null &&) \
 	    cp $(O)/race-figures/*.png docs/figures/
+
+$(O)/tests/race/libcuda.so.1: $(O)/tests/race/mock_cuda.o
+	@$(LINK) -shared $^ -lopenblas -lm -o $@
+	@ln -sf libcuda.so.1 $(@D)/libcublas.so
