@@ -1,7 +1,7 @@
 # `make race`: a library against its peers. There is a program for each value of ON.
 
 ON_WHAT := $(or $(call given,ON),cpu)
-ifneq ($(filter race tune,$(MAKECMDGOALS)),)
+ifneq ($(filter race tune candidates,$(MAKECMDGOALS)),)
 ifneq ($(filter-out cpu opencl,$(ON_WHAT))$(word 2,$(ON_WHAT)),)
 $(error ON=$(ON_WHAT): choose cpu or opencl)
 endif

@@ -150,6 +150,12 @@ static double tolerance(const struct problem *p, struct sum sum)
     return summing + (p->precision == TUNING_H ? 4 * HALF_EPSILON * (root_k + size) : 0);
 }
 
+static double complex moved_element(const struct problem *p, size_t i, size_t j)
+{
+    const bool padding = i >= (size_t)(p->m - p->k) || j >= (size_t)(p->n - p->k);
+    return padding ? 0 : line_element(p, line_of(p, OPERAND_A, i, p->transa == 'N', false), j);
+}
+
 struct expectation expected_element(const struct problem *p, size_t index)
 {
     const size_t ld = (size_t)leading_dimension(p, OPERAND_C), i = index % ld, j = index / ld;
@@ -157,6 +163,8 @@ struct expectation expected_element(const struct problem *p, size_t index)
         stored_element(p->precision, operand_period(p->precision, OPERAND_C), index % PERIOD);
     if (i >= (size_t)p->m || j >= (size_t)p->n || (is_rank_k(p->routine) && i < j))
         return (struct expectation){old, 0};
+    if (p->routine == MOVE)
+        return (struct expectation){moved_element(p, i, j), 0};
     if (is_hermitian(p->routine) && i == j)
         old = creal(old);
     struct sum sum = product_element(p, i, j);

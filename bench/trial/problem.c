@@ -24,14 +24,15 @@ struct problem gemm_problem(enum tuning_precision precision, int m, int n, int k
     return (struct problem){GEMM, precision, 'N', 'N', m, n, k, .alpha = 1, .beta = 1};
 }
 
-struct extent {
-    int rows, columns;
-};
-
-static struct extent stored_extent(const struct problem *p, enum operand operand)
+struct extent stored_extent(const struct problem *p, enum operand operand)
 {
     if (operand == OPERAND_C)
-        return (struct extent){p->m, p->n + 1};
+        return (struct extent){p->m, p->n};
+    if (p->routine == MOVE && operand == OPERAND_B)
+        return (struct extent){1, 1};
+    if (p->routine == MOVE)
+        return p->transa == 'N' ? (struct extent){p->m - p->k, p->n - p->k}
+                                : (struct extent){p->n - p->k, p->m - p->k};
     if (operand == OPERAND_A || is_rank_k(p->routine))
         return p->transa == 'N' ? (struct extent){p->m, p->k} : (struct extent){p->k, p->m};
     return p->transb == 'N' ? (struct extent){p->k, p->n} : (struct extent){p->n, p->k};
@@ -39,12 +40,14 @@ static struct extent stored_extent(const struct problem *p, enum operand operand
 
 int leading_dimension(const struct problem *problem, enum operand operand)
 {
-    return stored_extent(problem, operand).rows + problem->slack;
+    const bool tight = problem->routine == MOVE && operand == OPERAND_C;
+    return stored_extent(problem, operand).rows + (tight ? 0 : problem->slack);
 }
 
 size_t operand_elements(const struct problem *problem, enum operand operand)
 {
-    return (size_t)leading_dimension(problem, operand) * (size_t)stored_extent(problem, operand).columns;
+    const int columns = stored_extent(problem, operand).columns + (operand == OPERAND_C);
+    return (size_t)leading_dimension(problem, operand) * (size_t)columns;
 }
 
 size_t operand_bytes(const struct problem *problem, enum operand operand)
@@ -61,13 +64,15 @@ double problem_flops(const struct problem *p)
 
 const char *problem_routine(const struct problem *p)
 {
-    if (p->routine == EMPTY_KERNEL)
-        return "an empty kernel";
+    if (p->routine >= BLAS_ROUTINES)
+        return p->routine == MOVE ? "move" : "empty kernel";
     return format("%s%s", tuning_precision_names[p->precision], routine_names[p->routine]);
 }
 
 const char *problem_shape(const struct problem *p)
 {
+    if (p->routine == MOVE)
+        return format("%dx%d", p->m, p->n);
     return p->m == p->n && p->n == p->k ? format("%d", p->n) : format("%dx%dx%d", p->m, p->n, p->k);
 }
 

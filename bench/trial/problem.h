@@ -4,8 +4,10 @@
 
 #include "src/tuning/space.h"
 
-/* The rank-k routines have m = n, write the lower triangle, and transpose both operands by `transa`. */
-enum routine { GEMM, SYRK, SYR2K, HERK, HER2K, BLAS_ROUTINES, EMPTY_KERNEL = BLAS_ROUTINES };
+/* The rank-k routines have m = n, write the lower triangle, and transpose both operands by `transa`.
+ * MOVE is the job of the OpenCL library's small kernels: a tight m×n C becomes op(A), and then k rows and
+ * k columns of zeros. */
+enum routine { GEMM, SYRK, SYR2K, HERK, HER2K, BLAS_ROUTINES, MOVE = BLAS_ROUTINES, EMPTY_KERNEL };
 enum operand { OPERAND_A, OPERAND_B, OPERAND_C, OPERANDS };
 
 struct problem {
@@ -26,6 +28,10 @@ bool is_hermitian(enum routine routine);
 /* C += A·B, untransposed and tight. */
 struct problem gemm_problem(enum tuning_precision precision, int m, int n, int k);
 
+struct extent {
+    int rows, columns;
+};
+struct extent stored_extent(const struct problem *problem, enum operand operand);
 int leading_dimension(const struct problem *problem, enum operand operand);
 /* With the slack, and for C one more column, which must stay as it was. */
 size_t operand_elements(const struct problem *problem, enum operand operand);

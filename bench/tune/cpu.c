@@ -1,0 +1,70 @@
+/* Tuning libmmult: its block sizes on one thread, and the work that makes another thread pay. */
+#include "subject.h"
+
+#include "bench/common/text.h"
+#include "bench/trial/host.h"
+#include "src/cpu/tunable.h"
+#include "src/include/mmult.h"
+
+#include <dlfcn.h>
+
+static const struct tuning_space *const spaces[] = {&cpu_blocks_space, &cpu_threads_space, NULL};
+
+/* The library's objects are linked into this program, which exports their BLAS symbols. */
+static struct opened_subject open_library(void)
+{
+    return (struct opened_subject){cpu_tuning_device(), host_backend(dlopen(NULL, RTLD_NOW)), 1};
+}
+
+static struct workload blocks_workload(struct target target)
+{
+    static const double weights[TUNING_SIZES] = {1, 3, 8};
+    const struct edges edges = edges_of(target);
+    struct workload workload = {.threads = 1, .weight = weights[target.size]};
+    /* Large products are slow, so that class has one cube, and its other shapes are shallower. */
+    const bool large = target.size == TUNING_LARGE;
+    add_problem(&workload.timed, gemm_problem(target.precision, edges.lower, edges.lower, edges.lower));
+    if (!large)
+        add_problem(&workload.timed, gemm_problem(target.precision, edges.upper, edges.upper, edges.upper));
+    workload.searched = workload.timed.count;
+    add_other_shapes(&workload.timed, target.precision, edges.odd, large ? edges.odd / 2 : edges.odd);
+    workload.weight *= is_complex(target.precision) && large ? 1.5 : 1;
+    workload.least_seconds = workload.weight * (large ? 0.6 : 0.3);
+    return workload;
+}
+
+/* The sizes reach from where one thread always wins to where the highest threshold uses them all. */
+static struct workload threads_workload(struct target target)
+{
+    static const int edges[] = {24, 32, 48, 64, 96, 128, 192, 288, 448};
+    const int threads = mmult_get_num_threads();
+    struct workload workload = {
+        .threads = threads, .weight = threads > 1, .least_seconds = 1, .goes_last = true};
+    for (size_t i = 0; i < COUNT(edges); i++)
+        add_problem(&workload.timed, gemm_problem(target.precision, edges[i], edges[i], edges[i]));
+    workload.searched = workload.timed.count;
+    return workload;
+}
+
+static struct workload workload_of(struct target target)
+{
+    struct workload workload =
+        target.space == &cpu_blocks_space ? blocks_workload(target) : threads_workload(target);
+    workload.awkward = awkward_products(target.precision);
+    workload.tolerated_loss = 0.02;
+    return workload;
+}
+
+/* Every job has a new worker, so there is nothing to forget. */
+static void begin(struct target target, int threads)
+{
+    (void)target;
+    mmult_set_num_threads(threads);
+}
+
+static void force(struct target target, const int *values)
+{
+    cpu_force(target.space, target.precision, values);
+}
+
+const struct subject subject = {"cpu", spaces, open_library, workload_of, begin, force};

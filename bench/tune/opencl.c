@@ -1,0 +1,165 @@
+/* Tuning libmmult_cl: its three GEMM kernels, the four that move data, and the sizes where paths switch. */
+#include "subject.h"
+
+#include "bench/common/machine.h"
+#include "bench/common/options.h"
+#include "bench/trial/opencl.h"
+#include "src/opencl/tunable.h"
+
+#include <math.h>
+
+/* A context, the largest operands and their padded copies. */
+static const double WORKER_BYTES = 2e9;
+
+static struct device device;
+static const struct backend *products;
+static struct target tuned; /* in a worker */
+static struct problem prepared;
+
+static bool on_cpu(void)
+{
+    return equal(device.facts.type, "cpu");
+}
+
+static void *find_gemm(const struct problem *problem)
+{
+    void *const functions[TUNING_PRECISIONS] = {mmult_cl_hgemm, mmult_cl_sgemm, mmult_cl_dgemm,
+                                                mmult_cl_cgemm, mmult_cl_zgemm};
+    return functions[problem->precision];
+}
+
+static const char *status_text(int status)
+{
+    return status == MMULT_CL_BUILD_FAILED
+               ? format("%s: %s", mmult_cl_status_text(status), mmult_cl_build_log())
+               : mmult_cl_status_text(status);
+}
+
+static const char *prepare(const struct problem *problem)
+{
+    prepared = *problem;
+    return products->prepare(problem);
+}
+
+static const char *run(void)
+{
+    const struct problem *p = &prepared;
+    if (p->routine != MOVE)
+        return products->run();
+    const struct extent from = stored_extent(p, OPERAND_A);
+    int status =
+        tunable_move(tuned.space, p->precision, device.queue, (size_t)from.rows, (size_t)from.columns,
+                     opencl_operand(OPERAND_A), (size_t)leading_dimension(p, OPERAND_A),
+                     opencl_operand(OPERAND_C), (size_t)p->m, (size_t)p->n);
+    if (status == CL_SUCCESS)
+        status = clFinish(device.queue);
+    return status ? status_text(status) : NULL;
+}
+
+static struct opened_subject open_library(void)
+{
+    static struct tuning_device description;
+    static struct backend backend;
+    const char *failure = device_open(option_text("DEVICE", ""), &device);
+    if (failure)
+        die("%s", failure);
+    tuning_device_of(&device.facts, &description);
+    products = opencl_backend(&device, (struct opencl_blas){find_gemm, status_text});
+    backend = (struct backend){products->reserve, products->write, products->read, prepare, run};
+    /* A device's largest buffer is about a quarter of its memory. */
+    const double room = on_cpu() ? INFINITY : 2 * (double)device.facts.largest_buffer / WORKER_BYTES;
+    return (struct opened_subject){&description, &backend, (int)fmax(1, fmin(this_machine()->cores, room))};
+}
+
+static void add_cube(struct workload *workload, struct target target, int edge)
+{
+    add_problem(&workload->timed, gemm_problem(target.precision, edge, edge, edge));
+    workload->searched = workload->timed.count;
+}
+
+static struct workload gemm_workload(struct target target)
+{
+    static const double weights[TUNING_SIZES] = {4, 6, 8};
+    struct workload workload = {.compiles = true, .depth_is_free = true, .weight = weights[target.size]};
+    struct edges edges = edges_of(target);
+    if (target.space == opencl_spaces[DIRECT]) {
+        edges = on_cpu() ? (struct edges){16, 35, 48} : (struct edges){48, 99, 160};
+        workload.weight = 3;
+    } else if (target.size == TUNING_LARGE && !on_cpu()) {
+        edges = (struct edges){2048, 3075, 4096};
+    }
+    add_cube(&workload, target, edges.lower);
+    if (target.size == TUNING_LARGE && on_cpu() && target.space != opencl_spaces[DIRECT])
+        edges.odd = edges.lower + 3;
+    else
+        add_cube(&workload, target, edges.upper);
+    add_other_shapes(&workload.timed, target.precision, edges.odd, edges.odd);
+    workload.weight +=
+        target.space == opencl_spaces[TENSOR] ? 8 : 0; /* Where it runs, the others seldom do. */
+    workload.least_seconds = on_cpu() ? 30 : 8;
+    return workload;
+}
+
+static struct workload move_workload(struct target target)
+{
+    const struct tuning_space *space = target.space;
+    const bool pads = space == opencl_spaces[PAD] || space == opencl_spaces[PAD_TRANSPOSE];
+    const char trans = space == opencl_spaces[COPY] || space == opencl_spaces[PAD] ? 'N' : 'T';
+    const int edge = on_cpu() ? 256 : 1024, margin = pads ? 13 : 0;
+    const struct problem awkward[] = {
+        {MOVE, target.precision, trans, 'N', 67 + margin, 45 + margin, margin, .slack = 5},
+        {MOVE, target.precision, trans, 'N', 1 + pads, 1 + pads, pads, .slack = 0},
+        {MOVE, target.precision, trans, 'N', 263 + 5 * margin, 531 + 5 * margin, 5 * margin, .slack = 2},
+    };
+    struct workload workload = {
+        .searched = 2, .compiles = true, .weight = 1, .least_seconds = on_cpu() ? 8 : 3};
+    for (size_t i = 0; i < COUNT(awkward); i++)
+        add_problem(&workload.awkward, awkward[i]);
+    const int shapes[][2] = {{edge, edge}, {3 * edge, 3 * edge}, {edge / 4, 5 * edge}};
+    for (size_t i = 0; i < COUNT(shapes); i++)
+        add_problem(&workload.timed, (struct problem){MOVE, target.precision, trans, 'N', shapes[i][0],
+                                                      shapes[i][1], margin, .slack = 1});
+    return workload;
+}
+
+/* There is a size between each two thresholds, and one past the last. */
+static struct workload paths_workload(struct target target)
+{
+    static const int edges[] = {12, 24, 40, 56, 80, 112, 160, 224, 320, 448, 640, 1040};
+    struct workload workload = {.weight = 2, .least_seconds = on_cpu() ? 20 : 8, .goes_last = true};
+    for (size_t i = 0; i < COUNT(edges); i++)
+        add_cube(&workload, target, edges[i]);
+    workload.searched -= on_cpu() ? 3 : 0;
+    return workload;
+}
+
+static struct workload workload_of(struct target target)
+{
+    const bool is_gemm = starts_with(target.space->name, "gemm");
+    struct workload workload = target.space == opencl_spaces[PATHS] ? paths_workload(target)
+                               : is_gemm                            ? gemm_workload(target)
+                                                                    : move_workload(target);
+    if (workload.awkward.count == 0)
+        workload.awkward = awkward_products(target.precision);
+    /* On a GPU every tile shape has sizes at which its last wave of work-groups is nearly empty. */
+    workload.tolerated_loss = on_cpu() ? 0.02 : 0.10;
+    if (!device.facts.fp64 && (target.precision == TUNING_D || target.precision == TUNING_Z))
+        workload.weight = 0;
+    return workload;
+}
+
+static void begin(struct target target, int threads)
+{
+    (void)threads;
+    if (tuned.space)
+        tunable_force(tuned.space, tuned.precision, NULL);
+    mmult_cl_release();
+    tuned = target;
+}
+
+static void force(struct target target, const int *values)
+{
+    tunable_force(target.space, target.precision, values);
+}
+
+const struct subject subject = {"opencl", opencl_spaces, open_library, workload_of, begin, force};
