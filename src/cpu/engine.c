@@ -13,8 +13,11 @@
 #ifndef SMALL_A
 #define SMALL_A (16 << 10)
 #endif
+#ifndef SMALL_C
+#define SMALL_C (128 << 10)
+#endif
 #ifndef SMALL_B
-#define SMALL_B (32 << 10)
+#define SMALL_B (96 << 10)
 #endif
 enum { STACK_WORKSPACE_BYTES = 16 << 10 };
 
@@ -99,12 +102,17 @@ static inline void multiply_block(const struct plan *plan, const struct block *b
     strip.ldc = product->ldc;
     strip.alpha = plan->alpha;
     strip.beta = block->depth.first == 0 ? plan->beta : 1;
+    strip.update = strip.beta == 0 ? OVERWRITE : strip.beta == 1 && strip.alpha == 1 ? ADD : BLEND;
+    strip.prefetch_c = product->ldc * product->n > SMALL_C;
     if (strip.source == PACKED)
         pack_a(plan, a, length(block->rows), length(block->depth));
 
     for (ptrdiff_t j = block->columns.first; j < block->columns.end; j += strip.columns) {
         strip.columns = strip_columns(block->columns.end - j, kernel->nr);
         strip.b = panel_of_b(plan, block, j, strip.columns);
+        strip.next_b = plan->pack_b ? strip.depth * strip.b.down : strip.columns * strip.b.across;
+        if (j + strip.columns == block->columns.end || (plan->pack_b && !block->b_is_packed))
+            strip.next_b = 0;
         strip.c = product->c + i * width * kernel->real_bytes + j * product->ldc;
         if (product->shape == WHOLE)
             kernel->multiply(&strip);

@@ -11,7 +11,7 @@
 
 #include "src/cpu/product.h"
 
-enum { MAX_NR = 8, MAX_TILE_BYTES = 24 * 64, CACHE_LINE = 64 };
+enum { MAX_NR = 6, MAX_TILE_BYTES = 24 * 64, CACHE_LINE = 64 };
 
 /* Where a strip finds its block of A. Packed, that is one column-major panel after another, each with
  * its rows rounded up to whole vectors. */
@@ -19,6 +19,12 @@ enum source {
     IN_PLACE, /* in the caller's matrix */
     COPYING,  /* likewise, and the strip packs it for those that follow; only for strips of NR columns */
     PACKED,
+};
+
+enum update {
+    ADD,        /* alpha = beta = 1 */
+    OVERWRITE,  /* beta = 0: C is not read */
+    BLEND,
 };
 
 /* C = alpha·A·B + beta·C on up to NR columns of C: a column of tiles. It has at least one vector of rows. */
@@ -29,9 +35,12 @@ struct strip {
     ptrdiff_t lda;
     char *packed_a;
     struct matrix b;
+    ptrdiff_t next_b; /* bytes from this panel of B to the next, which is prefetched */
     char *c;
     ptrdiff_t ldc;
     double alpha, beta;
+    enum update update;
+    bool prefetch_c;
 };
 
 /* What is done to a complex A while it is packed. Conjugating B is a change of sign there too. */

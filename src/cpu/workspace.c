@@ -46,9 +46,7 @@ static char *map_huge(size_t bytes)
     if (lead > 0)
         munmap(start, lead);
     munmap(start + lead + bytes, HUGE_PAGE - lead);
-#ifndef NOHUGE
     madvise(start + lead, bytes, MADV_HUGEPAGE);
-#endif
     return start + lead;
 }
 

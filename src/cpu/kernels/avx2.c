@@ -1,6 +1,6 @@
-/* AVX2 with FMA. Of 16 registers, 12 hold the tile, 3 a column of A and 1 an element of B. */
+/* AVX2 with FMA. Of 16 registers, 12 hold the tile, 2 a column of A and 1 an element of B. */
 #define VECTOR_BYTES 32
-enum { MV = 3, NR = 4 };
+enum { MV = 2, NR = 6 };
 
 #include "src/cpu/kernels/template.h"
 

@@ -30,64 +30,128 @@ INLINE void transpose_4x4(real *to, ptrdiff_t ld, const char *first_row, ptrdiff
         memcpy(to + p * ld, &column[p], sizeof(quad));
 }
 
-/* Like a tile, the vector loops move their last step back so that it ends at the edge. */
+/* Each column of a panel is a new page to the hardware's prefetcher, so ask for the next panel's share. */
+INLINE void prefetch_after(const char *column, ptrdiff_t bytes)
+{
+    for (ptrdiff_t ahead = 0; ahead < bytes; ahead += CACHE_LINE)
+        __builtin_prefetch(column + bytes + CACHE_LINE - 1 + ahead, 0, TO_L2);
+}
+
+INLINE void copy_columns(real *to, ptrdiff_t ld, struct matrix x, ptrdiff_t rows, ptrdiff_t depth)
+{
+    for (const char *column = x.data; depth > 0; depth--, to += ld, column += x.across) {
+        if (rows == MR)
+            prefetch_after(column, rows * REAL);
+        memcpy(to, column, (size_t)rows * REAL);
+    }
+}
+
+/* Like a tile, it moves its last steps back so that they end at the edges. */
+INLINE void transpose(real *to, ptrdiff_t ld, struct matrix x, ptrdiff_t rows, ptrdiff_t depth)
+{
+    for (ptrdiff_t i = 0; i < rows; i += 4) {
+        const ptrdiff_t top = min(i, rows - 4);
+        const char *row = x.data + top * x.down;
+        for (ptrdiff_t p = 0; p < depth - 4; p += 4)
+            transpose_4x4(to + p * ld + top, ld, row + p * REAL, x.down);
+        transpose_4x4(to + (depth - 4) * ld + top, ld, row + (depth - 4) * REAL, x.down);
+    }
+}
+
 static void pack(void *panel, ptrdiff_t ld, const struct matrix *matrix, ptrdiff_t rows, ptrdiff_t depth)
 {
     const struct matrix x = *matrix;
     real *to = panel;
-    if (x.down == REAL && rows >= 4) {
-        for (ptrdiff_t p = 0; p < depth; p++)
-            for (ptrdiff_t i = 0; i < rows; i += 4)
-                memcpy(to + p * ld + min(i, rows - 4), from(x, min(i, rows - 4), p).data, sizeof(quad));
-    } else if (x.across == REAL && rows >= 4 && depth >= 4) {
-        for (ptrdiff_t i = 0; i < rows; i += 4)
-            for (ptrdiff_t p = 0; p < depth; p += 4) {
-                const ptrdiff_t top = min(i, rows - 4), left = min(p, depth - 4);
-                transpose_4x4(to + left * ld + top, ld, x.data + top * x.down + left * REAL, x.down);
-            }
-    } else {
+    if (x.down == REAL && rows == NR)
+        copy_columns(to, ld, x, NR, depth);
+    else if (x.down == REAL && rows == MR)
+        copy_columns(to, ld, x, MR, depth);
+    else if (x.across == REAL && rows >= 4 && depth >= 4)
+        transpose(to, ld, x, rows, depth);
+    else
         for (ptrdiff_t p = 0; p < depth; p++)
             for (ptrdiff_t i = 0; i < rows; i++)
                 to[p * ld + i] = element(from(x, i, p).data);
-    }
 }
 
+/* A vector of complex numbers: re, im, re, im, ... */
+enum { PAIRS = (LANES + 1) / 2 };
+typedef real pairs __attribute__((vector_size(2 * PAIRS * REAL)));
+
+INLINE pairs alternating(real re, real im)
+{
+    pairs x;
+    UNROLLED for (int lane = 0; lane < 2 * PAIRS; lane++)
+        x[lane] = lane % 2 ? im : re;
+    return x;
+}
+
+INLINE pairs times_i(pairs x)
+{
+    pairs swapped;
+    UNROLLED for (int lane = 0; lane < 2 * PAIRS; lane++)
+        swapped[lane] = x[lane ^ 1];
+    return swapped * alternating(-1, 1);
+}
+
+INLINE pairs load_pairs(const char *first, ptrdiff_t down)
+{
+    pairs x;
+    if (down == 2 * REAL)
+        memcpy(&x, first, sizeof x);
+    else
+        UNROLLED for (int lane = 0; lane < 2 * PAIRS; lane++)
+            x[lane] = element(first + lane / 2 * down + lane % 2 * REAL);
+    return x;
+}
+
+/* Each column of A becomes two: A, which meets the real parts of B, and i·A for the imaginary parts. */
 static void pack_complex_a(void *panel, ptrdiff_t ld, const struct matrix *matrix, ptrdiff_t rows,
                            ptrdiff_t depth, const struct complex_factor *factor)
 {
     const struct matrix x = *matrix;
     const real alpha_re = (real)factor->alpha.re, alpha_im = (real)factor->alpha.im;
-    const real sign_a = factor->conjugate_a ? -1 : 1, sign_b = factor->conjugate_b ? -1 : 1;
+    const pairs signs_of_a = alternating(1, factor->conjugate_a ? -1 : 1);
+    const real sign_of_b = factor->conjugate_b ? -1 : 1;
     const bool scaled = !equals(factor->alpha, 1);
-    for (ptrdiff_t p = 0; p < depth; p++) {
-        real *for_re = (real *)panel + 2 * p * ld, *for_im = for_re + ld;
-        for (ptrdiff_t i = 0; i < rows; i++) {
-            const real *a = (const real *)from(x, i, p).data;
-            real re = a[0], im = sign_a * a[1];
-            if (scaled) {
-                const real old_re = re;
-                re = alpha_re * re - alpha_im * im;
-                im = alpha_re * im + alpha_im * old_re;
-            }
-            for_re[2 * i] = re;
-            for_re[2 * i + 1] = im;
-            for_im[2 * i] = -sign_b * im;
-            for_im[2 * i + 1] = sign_b * re;
+    real *to = panel;
+    for (const char *column = x.data; depth > 0; depth--, to += 2 * ld, column += x.across) {
+        if (x.down == 2 * REAL)
+            prefetch_after(column, MR * REAL);
+        for (ptrdiff_t i = 0; i < rows; i += PAIRS) {
+            const ptrdiff_t top = min(i, rows - PAIRS);
+            pairs a = signs_of_a * load_pairs(column + top * x.down, x.down);
+            if (scaled)
+                a = alpha_re * a + alpha_im * times_i(a);
+            const pairs i_a = sign_of_b * times_i(a);
+            memcpy(to + 2 * top, &a, sizeof a);
+            memcpy(to + 2 * top + ld, &i_a, sizeof i_a);
         }
     }
 }
 
+INLINE void split_columns(real *to, ptrdiff_t ld, struct matrix x, ptrdiff_t rows, ptrdiff_t depth)
+{
+    for (const char *column = x.data; depth > 0; depth--, to += 2 * ld, column += x.across) {
+        real numbers[2 * NR];
+        memcpy(numbers, column, (size_t)rows * 2 * REAL);
+        UNROLLED for (int i = 0; i < NR; i++)
+            if (i < rows)
+                to[i] = numbers[2 * i];
+        UNROLLED for (int i = 0; i < NR; i++)
+            if (i < rows)
+                to[ld + i] = numbers[2 * i + 1];
+    }
+}
+
+/* Each column becomes one of real parts and one of imaginary parts. */
 static void pack_complex_b(void *panel, ptrdiff_t ld, const struct matrix *matrix, ptrdiff_t rows,
                            ptrdiff_t depth)
 {
-    const struct matrix x = *matrix;
-    for (ptrdiff_t p = 0; p < depth; p++) {
-        real *re = (real *)panel + 2 * p * ld, *im = re + ld;
-        for (ptrdiff_t i = 0; i < rows; i++) {
-            re[i] = element(from(x, i, p).data);
-            im[i] = element(from(x, i, p).data + REAL);
-        }
-    }
+    if (rows == NR)
+        split_columns(panel, NR, *matrix, NR, depth);
+    else
+        split_columns(panel, ld, *matrix, rows, depth);
 }
 
 static void scale(void *column, ptrdiff_t count, struct scalar beta)

@@ -1,5 +1,9 @@
 /* One lane, for a C with fewer rows than the narrowest vector. */
-#define VECTOR_BYTES sizeof(real)
+#ifdef SINGLE
+#define VECTOR_BYTES 4
+#else
+#define VECTOR_BYTES 8
+#endif
 enum { MV = 3, NR = 4 };
 
 #include "src/cpu/kernels/template.h"

@@ -14,13 +14,18 @@ typedef double real;
 
 typedef real vector __attribute__((vector_size(VECTOR_BYTES)));
 enum { REAL = sizeof(real), VECTOR = sizeof(vector), LANES = VECTOR / REAL, MR = MV * LANES };
+enum { TO_L2 = 2 }; /* __builtin_prefetch's third argument */
 
 _Static_assert(MV <= 4 && (int)NR <= MAX_NR && MV * NR * VECTOR <= MAX_TILE_BYTES, "the tile is too large");
 
 /* With these two, a function whose loop bounds are constant at the call becomes straight-line code, and
  * its arrays become registers. */
 #define INLINE static inline __attribute__((always_inline))
+#ifdef __clang__
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#else
 #define UNROLLED _Pragma("GCC unroll 16")
+#endif
 
 /* At any alignment. */
 INLINE vector load(const char *address)
@@ -38,6 +43,25 @@ INLINE void store(char *address, vector value)
 INLINE real element(const char *address)
 {
     return *(const real *)address;
+}
+
+/* These two emit no instruction; each stops a compiler from being clever. gcc would load a column of A
+ * again for each FMA, and clang would precompute more addresses than there are registers. */
+INLINE vector in_register(vector value)
+{
+#if VECTOR_BYTES == 32 && defined(__AVX2__) || VECTOR_BYTES == 64 && defined(__AVX512F__)
+    __asm__("" : "+v"(value));
+#endif
+    return value;
+}
+
+INLINE const char *advanced(const char *address, ptrdiff_t bytes)
+{
+    address += bytes;
+#ifdef __clang__
+    __asm__("" : "+r"(address));
+#endif
+    return address;
 }
 
 #include "src/cpu/kernels/pack.h"
