@@ -12,6 +12,7 @@
 #include "src/cpu/product.h"
 
 enum { MAX_NR = 6, MAX_TILE_BYTES = 24 * 64, CACHE_LINE = 64 };
+enum { SLICE = 32 }; /* steps of depth that are packed together */
 
 /* Where a strip finds its block of A. Packed, that is one column-major panel after another, each with
  * its rows rounded up to whole vectors. */

@@ -44,9 +44,6 @@ static ptrdiff_t find_cut(enum shape shape, struct region region, bool cut_rows,
     return side->first + low * unit;
 }
 
-#ifndef ROWBIAS
-#define ROWBIAS 2
-#endif
 /* Halves the threads and the region together until one thread is left. Square regions read the least of A
  * and B; at a tie the rows are cut, which spares packing the same A twice. */
 static struct region region_of(const struct job *job, int part)
@@ -56,7 +53,7 @@ static struct region region_of(const struct job *job, int part)
     struct region region = {{0, product->m}, {0, product->n}};
     for (int parts = job->parts; parts > 1;) {
         const ptrdiff_t rows = length(region.rows), columns = length(region.columns);
-        const bool cut_rows = rows >= 2 * line && (2 * rows >= ROWBIAS * columns || columns < 2 * nr);
+        const bool cut_rows = rows >= 2 * line && (rows >= columns || columns < 2 * nr);
         if (!cut_rows && columns < 2 * nr)
             return part == 0 ? region : (struct region){0};
         const int first_parts = parts / 2;

@@ -15,7 +15,7 @@
 #include "src/cpu/settings.h"
 
 /* Waking a thread takes longer than a small product, so an idle one first watches for this long. */
-enum { SPIN_NANOSECONDS = 1000000, SPINS_BETWEEN_YIELDS = 512 };
+enum { SPIN_NANOSECONDS = 1000000, SPINS_BETWEEN_YIELDS = 2048 };
 
 /* One thread waits for a flag that another raises. */
 struct signal {

@@ -30,18 +30,17 @@ INLINE void transpose_4x4(real *to, ptrdiff_t ld, const char *first_row, ptrdiff
         memcpy(to + p * ld, &column[p], sizeof(quad));
 }
 
-/* Each column of a panel is a new page to the hardware's prefetcher, so ask for the next panel's share. */
-INLINE void prefetch_after(const char *column, ptrdiff_t bytes)
+/* The hardware's prefetcher loses track of columns this short, so ask for the same piece of the next slice. */
+INLINE void prefetch_next_slice(const char *column, ptrdiff_t across, ptrdiff_t bytes)
 {
-    for (ptrdiff_t ahead = 0; ahead < bytes; ahead += CACHE_LINE)
-        __builtin_prefetch(column + bytes + CACHE_LINE - 1 + ahead, 0, TO_L2);
+    for (ptrdiff_t line = 0; line < bytes; line += CACHE_LINE)
+        __builtin_prefetch(column + SLICE * across + line, 0, TO_L2);
 }
 
 INLINE void copy_columns(real *to, ptrdiff_t ld, struct matrix x, ptrdiff_t rows, ptrdiff_t depth)
 {
     for (const char *column = x.data; depth > 0; depth--, to += ld, column += x.across) {
-        if (rows == MR)
-            prefetch_after(column, rows * REAL);
+        prefetch_next_slice(column, x.across, rows * REAL);
         memcpy(to, column, (size_t)rows * REAL);
     }
 }
@@ -66,6 +65,8 @@ static void pack(void *panel, ptrdiff_t ld, const struct matrix *matrix, ptrdiff
         copy_columns(to, ld, x, NR, depth);
     else if (x.down == REAL && rows == MR)
         copy_columns(to, ld, x, MR, depth);
+    else if (x.down == REAL && rows > 4)
+        copy_columns(to, ld, x, rows, depth);
     else if (x.across == REAL && rows >= 4 && depth >= 4)
         transpose(to, ld, x, rows, depth);
     else
@@ -117,7 +118,7 @@ static void pack_complex_a(void *panel, ptrdiff_t ld, const struct matrix *matri
     real *to = panel;
     for (const char *column = x.data; depth > 0; depth--, to += 2 * ld, column += x.across) {
         if (x.down == 2 * REAL)
-            prefetch_after(column, MR * REAL);
+            prefetch_next_slice(column, x.across, MR * REAL);
         for (ptrdiff_t i = 0; i < rows; i += PAIRS) {
             const ptrdiff_t top = min(i, rows - PAIRS);
             pairs a = signs_of_a * load_pairs(column + top * x.down, x.down);
@@ -130,28 +131,35 @@ static void pack_complex_a(void *panel, ptrdiff_t ld, const struct matrix *matri
     }
 }
 
-INLINE void split_columns(real *to, ptrdiff_t ld, struct matrix x, ptrdiff_t rows, ptrdiff_t depth)
+INLINE void split_four(real *re, real *im, const char *numbers)
 {
-    for (const char *column = x.data; depth > 0; depth--, to += 2 * ld, column += x.across) {
-        real numbers[2 * NR];
-        memcpy(numbers, column, (size_t)rows * 2 * REAL);
-        UNROLLED for (int i = 0; i < NR; i++)
-            if (i < rows)
-                to[i] = numbers[2 * i];
-        UNROLLED for (int i = 0; i < NR; i++)
-            if (i < rows)
-                to[ld + i] = numbers[2 * i + 1];
-    }
+    quad low, high;
+    memcpy(&low, numbers, sizeof low);
+    memcpy(&high, numbers + sizeof low, sizeof high);
+    const quad even = SHUFFLE(low, high, 0, 2, 4, 6), odd = SHUFFLE(low, high, 1, 3, 5, 7);
+    memcpy(re, &even, sizeof even);
+    memcpy(im, &odd, sizeof odd);
 }
 
-/* Each column becomes one of real parts and one of imaginary parts. */
+/* Each contiguous column of up to NR numbers becomes one of real parts and one of imaginary parts. */
 static void pack_complex_b(void *panel, ptrdiff_t ld, const struct matrix *matrix, ptrdiff_t rows,
                            ptrdiff_t depth)
 {
-    if (rows == NR)
-        split_columns(panel, NR, *matrix, NR, depth);
-    else
-        split_columns(panel, ld, *matrix, rows, depth);
+    const struct matrix x = *matrix;
+    real *re = panel;
+    for (const char *column = x.data; depth > 0; depth--, re += 2 * ld, column += x.across) {
+        real *im = re + ld;
+        prefetch_next_slice(column, x.across, 2 * NR * REAL);
+        if (rows >= 4) {
+            split_four(re, im, column);
+            split_four(re + rows - 4, im + rows - 4, column + (rows - 4) * 2 * REAL);
+            continue;
+        }
+        for (ptrdiff_t i = 0; i < rows; i++) {
+            re[i] = element(column + 2 * i * REAL);
+            im[i] = element(column + (2 * i + 1) * REAL);
+        }
+    }
 }
 
 static void scale(void *column, ptrdiff_t count, struct scalar beta)
