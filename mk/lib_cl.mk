@@ -6,7 +6,7 @@ CL_BUILT := $(O)/src/opencl
 # Each program's source is a run of kernel files, embedded as opencl_<name>_source.
 cl_files = $(addprefix src/opencl/kernels/,numbers.cl $(1))
 cl_gemm = $(call cl_files,flags.h product.cl $(1) gemm.cl)
-cl_tensor = $(call cl_gemm,ptx.cl patch_$(1).cl stream.cl tensor.cl)
+cl_tensor = $(call cl_files,ptx.cl flags.h product.cl patch_$(1).cl stream.cl tensor.cl gemm.cl)
 $(CL_BUILT)/direct_source.c: $(call cl_gemm,direct.cl)
 $(CL_BUILT)/portable_source.c: $(call cl_gemm,portable.cl)
 $(CL_BUILT)/tensor_f64_source.c: $(call cl_tensor,f64)
@@ -46,3 +46,12 @@ $(CL_TESTS)/check: $(CL_TESTS)/check.o $(CL_TESTS)/huge.o $(CL_CASES) $(LIBMMULT
 .PHONY: check-opencl
 check-opencl: $(CL_TESTS)/check
 	@$< $(ARGS)
+
+# The library again, with the PTX instructions written in plain OpenCL, for Oclgrind.
+CL_EMULATED := $(CL_TESTS)/tensor_f64_source.o $(CL_TESTS)/tensor_f16_source.o
+$(CL_EMULATED:.o=.c): $(CL_TESTS)/tensor_%_source.c: \
+        $(subst src/opencl/kernels/ptx,tests/opencl/ptx_emulation,$(call cl_tensor,%))
+	$(call embed,opencl_tensor_$*_source)
+$(CL_TESTS)/simulated: $(CL_TESTS)/simulated.o $(CL_CASES) $(CL_EMULATED) \
+                       $(filter-out $(CL_BUILT)/tensor_%,$(LIBMMULT_CL_OBJECTS)) $(COMMON)
+	@$(LINK) $^ $(OPENCL_LIBS) $(COMMON_LIBS) -o $@

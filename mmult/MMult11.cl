@@ -9,7 +9,8 @@
 kernel SQUARE_GROUP void multiply(int m, int n, int k, global const double *a, int lda,
                                   global const double *b, int ldb, global double *c, int ldc)
 {
-    local double a_tile[TILE][TILE], b_tile[TILE][TILE]; /* [column][row], like the matrices */
+    /* [column][row], like the matrices. The alignment lets the compiler read two of B's numbers at once. */
+    local double a_tile[TILE][TILE], b_tile[TILE][TILE] __attribute__((aligned(16)));
     const int x = get_local_id(0), y = get_local_id(1);
     const int i = get_global_id(0), j = get_global_id(1);
 

@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-enum { MR = 8, NR = 8, TILE_DEPTH = 8 };
+enum { TILE = 8, DEPTH = 8 };
 
 /* Copies x into a scratch buffer of to_rows×to_columns, with zeros around it. */
 static int prepare(cl_command_queue queue, cl_kernel kernel, cl_mem x, int rows, int columns, cl_long ld,
@@ -26,12 +26,13 @@ int MY_MMult_cl(cl_command_queue queue, int m, int n, int k, cl_mem a, int lda, 
 {
     if (m == 0 || n == 0 || k == 0)
         return CL_SUCCESS;
+    const int side = min(group_side(queue), 8), block = side * TILE; /* side×side work-items, a tile each */
     char options[64];
-    snprintf(options, sizeof options, "-DMR=%d -DNR=%d -DKC=%d", MR, NR, TILE_DEPTH);
+    snprintf(options, sizeof options, "-DMC=%d -DNC=%d -DKC=%d -DMR=%d -DNR=%d", block, block, DEPTH, TILE,
+             TILE);
 
-    const int side = group_side(queue), down = pieces(m, MR * side), across = pieces(n, NR * side);
-    const int padded_m = down * MR * side, padded_n = across * NR * side,
-              padded_k = pieces(k, TILE_DEPTH) * TILE_DEPTH;
+    const int down = pieces(m, block), across = pieces(n, block);
+    const int padded_m = down * block, padded_n = across * block, padded_k = pieces(k, DEPTH) * DEPTH;
     cl_mem padded_a = scratch_buffer(queue, 0, sizeof(double) * (size_t)padded_m * (size_t)padded_k);
     cl_mem padded_bt = scratch_buffer(queue, 1, sizeof(double) * (size_t)padded_n * (size_t)padded_k);
 

@@ -1,7 +1,7 @@
 /* MMult13: pad and transpose first; a double-buffered, tunable, portable kernel.
  *
- * The kernels are the library's, and this file only chooses their parameters. MMult13.c gives MR, NR and
- * KC, since it must pad to them. The idea is in portable.cl. */
+ * The kernels are the library's, and this file only chooses their parameters. MMult13.c gives the tile
+ * sizes, since it must pad to them. The idea is in portable.cl. */
 #define REAL_BYTES 8
 #define PARTS 1
 #include "src/opencl/kernels/numbers.cl"
@@ -19,8 +19,6 @@
 #include "src/opencl/kernels/flags.h"
 #include "src/opencl/kernels/product.cl"
 
-#define MC (MR * GROUP_SIDE)
-#define NC (NR * GROUP_SIDE)
 #define A_WIDTH 2
 #define B_WIDTH 2
 #include "src/opencl/kernels/portable.cl"

@@ -18,8 +18,8 @@ struct tiling {
     int block, warp_rows, warp_columns, depth, stages;
 };
 
-/* The first needs 138 KiB of local memory. Hopper's driver grants that, though it promises only 48. */
-static const struct tiling tilings[] = {{128, 64, 32, 16, 4}, {64, 32, 32, 8, 4}};
+/* The first needs 104 KiB of local memory. Hopper's driver grants that, though it promises only 48. */
+static const struct tiling tilings[] = {{128, 64, 32, 16, 3}, {64, 32, 32, 8, 4}};
 
 static int multiply_tiled(cl_command_queue queue, struct tiling tiling, int m, int n, int k, cl_mem a,
                           int lda, cl_mem b, int ldb, cl_mem c, int ldc)

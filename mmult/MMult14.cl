@@ -9,14 +9,14 @@
 #define REAL_BYTES 8
 #define PARTS 1
 #include "src/opencl/kernels/numbers.cl"
+#include "src/opencl/kernels/ptx.cl"
 
 #include "src/opencl/kernels/flags.h"
 #include "src/opencl/kernels/product.cl"
 
+#define TERMS 1
 #define A_ALONG_K 0
 #define B_ALONG_K 1 /* A column of B is contiguous, and p counts down it. */
-#include "src/opencl/kernels/ptx.cl"
-
 #include "src/opencl/kernels/patch_f64.cl"
 #include "src/opencl/kernels/stream.cl"
 #include "src/opencl/kernels/tensor.cl"

@@ -50,6 +50,7 @@ cl_int device_describe(cl_device_id id, struct device_facts *facts)
     clGetDeviceInfo(id, CL_DEVICE_LOCAL_MEM_SIZE, sizeof(cl_ulong), &facts->local_bytes, NULL);
     clGetDeviceInfo(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof(cl_ulong), &facts->largest_buffer, NULL);
     clGetDeviceInfo(id, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof fp64, &fp64, NULL);
+    clGetDeviceInfo(id, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof(cl_uint), &facts->compute_units, NULL);
     facts->work_group_size = items[0] < group ? items[0] : group;
     facts->fp64 = fp64 != 0;
     return CL_SUCCESS;

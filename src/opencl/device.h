@@ -14,6 +14,7 @@ struct device_facts {
     const char *type;       /* "gpu", "cpu" or "accelerator" */
     size_t work_group_size; /* the most work-items in a group, even if all lie along one dimension */
     cl_ulong local_bytes, largest_buffer;
+    cl_uint compute_units;
     bool fp64;
     int nvidia_capability; /* 90 for compute capability 9.0; 0 unless NVIDIA's own driver runs the device */
 };

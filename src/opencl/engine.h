@@ -23,7 +23,7 @@ struct engine {
     struct {
         bool known;
         int values[TUNING_MAX_PARAMETERS];
-    } switches[TUNING_PRECISIONS];
+    } best[KINDS][TUNING_PRECISIONS][TUNING_SIZES]; /* answers of the database, which is slow to ask */
     struct workspace *workspaces;
 };
 

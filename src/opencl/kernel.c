@@ -33,7 +33,7 @@ static int build(struct engine *engine, struct kernel *kernel)
         return status;
     if (!group_fits(engine, kernel))
         return MMULT_CL_NO_KERNEL_FITS;
-    return kernel->recipe.kind == TENSOR ? self_check(engine, kernel) : MMULT_CL_SUCCESS;
+    return is_tensor(kernel->recipe.kind) ? self_check(engine, kernel) : MMULT_CL_SUCCESS;
 }
 
 bool is_unusable(int status)
@@ -130,16 +130,31 @@ int kernel_choose(struct engine *engine, enum kind kind, enum tuning_precision p
     return (*chosen)->status;
 }
 
+/* All 0 if the database has no valid entry. */
+static const int *best_values(struct engine *engine, enum kind kind, enum tuning_precision precision,
+                              enum tuning_size size)
+{
+    if (is_forced(kind, precision))
+        return forced[kind][precision].values;
+    if (!engine->best[kind][precision][size].known) {
+        struct recipe recipe = {kind, precision, 0, {0}};
+        look_up(engine, &recipe, size, 0);
+        copy_values(engine->best[kind][precision][size].values, recipe.values, kind);
+        engine->best[kind][precision][size].known = true;
+    }
+    return engine->best[kind][precision][size].values;
+}
+
+struct group_shape likely_shape(struct engine *engine, enum kind kind, enum tuning_precision precision,
+                                enum tuning_size size)
+{
+    const int *values = best_values(engine, kind, precision, size);
+    return values[0] ? group_shape_of(kind, values, precision) : (struct group_shape){0};
+}
+
 const int *switch_sizes(struct engine *engine, enum tuning_precision precision)
 {
-    if (is_forced(PATHS, precision))
-        return forced[PATHS][precision].values;
-    if (!engine->switches[precision].known) {
-        struct recipe recipe = {PATHS, precision, 0, {0}};
-        engine->switches[precision].known = look_up(engine, &recipe, TUNING_LARGE, 0);
-        copy_values(engine->switches[precision].values, recipe.values, PATHS);
-    }
-    return engine->switches[precision].values;
+    return best_values(engine, PATHS, precision, TUNING_LARGE);
 }
 
 void kernels_release(struct kernel *kernels)

@@ -7,8 +7,9 @@
 
 struct engine;
 
-/* The tensor-core kernel is compiled for its operands' layout. The others have only variant 0. */
-enum { A_ALONG_K = 1, B_ALONG_K = 2, NARROW_COPIES = 4, VARIANTS = 8 };
+/* The tensor-core kernel is compiled for its operands' layout, and for SYR2K. The others have only variant 0.
+ */
+enum { A_ALONG_K = 1, B_ALONG_K = 2, NARROW_COPIES = 4, TWO_TERMS = 8, VARIANTS = 16 };
 
 /* All that decides a kernel's code. */
 struct recipe {
@@ -30,6 +31,10 @@ struct kernel {
 /* Gives the kernel of the database's best entry that builds, fits the device and passes its self-check. */
 int kernel_choose(struct engine *engine, enum kind kind, enum tuning_precision precision,
                   enum tuning_size size, int variant, const struct kernel **kernel);
+
+/* The shape of the best entry, without building it. 0 items if there is none. */
+struct group_shape likely_shape(struct engine *engine, enum kind kind, enum tuning_precision precision,
+                                enum tuning_size size);
 
 /* Whether the status condemns a kernel. Any other failure, such as a lack of memory, may pass. */
 bool is_unusable(int status);

@@ -13,11 +13,28 @@ static bool is_aligned(const struct product *product, const struct matrix *matri
     return ((uintptr_t)host | steps * (size_t)tuning_element_bytes(product->precision)) % (size_t)bytes == 0;
 }
 
-/* Tiles are chosen to fill the device, so the class goes by the size of C, whatever k is. */
-static enum tuning_size size_class(enum kind kind, const struct product *product)
+/* Work-groups run in waves, one on each compute unit. This is the share of those turns that has work. */
+static double wave_filling(const struct engine *engine, const struct product *product,
+                           struct group_shape shape)
+{
+    const double down = (double)pieces_of(product->m, (size_t)shape.rows),
+                 across = (double)pieces_of(product->n, (size_t)shape.columns);
+    const double in_matrix =
+        product->flags & (ONLY_UPPER | ONLY_LOWER) ? (down * across + fmax(down, across)) / 2 : down * across;
+    const double waves = in_matrix * (double)product->count / engine->facts.compute_units;
+    return waves / ceil(waves);
+}
+
+/* Blocks are chosen to fill the device, so the class goes by the size of C, whatever k is. The large blocks
+ * are about a fifth faster than the medium ones, and are passed over where they would idle for longer. */
+static enum tuning_size size_class(struct engine *engine, enum kind kind, const struct product *product)
 {
     const size_t edge = (size_t)sqrt((double)product->m * (double)product->n * (double)product->count);
-    return tuning_size_of(opencl_spaces[kind], edge, edge, edge);
+    const enum tuning_size size = tuning_size_of(opencl_spaces[kind], edge, edge, edge);
+    if (size != TUNING_LARGE)
+        return size;
+    const struct group_shape shape = likely_shape(engine, kind, product->precision, size);
+    return shape.items && wave_filling(engine, product, shape) < 0.8 ? TUNING_MEDIUM : size;
 }
 
 static bool reaches_cube(const struct product *product, int edge)
@@ -83,8 +100,8 @@ static int prepare_for_portable(struct engine *engine, const struct product *pro
 
 static int plan_portable(struct engine *engine, const struct product *product, struct plan *plan)
 {
-    int status =
-        kernel_choose(engine, PORTABLE, product->precision, size_class(PORTABLE, product), 0, &plan->gemm);
+    int status = kernel_choose(engine, PORTABLE, product->precision, size_class(engine, PORTABLE, product), 0,
+                               &plan->gemm);
     for (int operand = 0; operand < 2 - plan->b_is_a && status == MMULT_CL_SUCCESS; operand++)
         status = prepare_for_portable(engine, product, operand, plan);
     return status;
@@ -100,9 +117,11 @@ static int plan_tensor(struct engine *engine, const struct product *product, boo
     if (halves && narrow && !may_prepare)
         return MMULT_CL_NO_KERNEL_FITS;
     const int variant = (product->a.along_k ? A_ALONG_K : 0) | (product->b.along_k ? B_ALONG_K : 0) |
-                        (narrow && !halves ? NARROW_COPIES : 0);
-    int status =
-        kernel_choose(engine, TENSOR, product->precision, size_class(TENSOR, product), variant, &plan->gemm);
+                        (narrow && !halves ? NARROW_COPIES : 0) |
+                        (product->flags & ADD_SWAPPED ? TWO_TERMS : 0);
+    const enum kind kind = tensor_kind(product->precision);
+    int status = kernel_choose(engine, kind, product->precision, size_class(engine, kind, product), variant,
+                               &plan->gemm);
 
     for (int operand = 0; operand < 2 - plan->b_is_a && status == MMULT_CL_SUCCESS; operand++)
         if (halves && !aligned[operand]) {
@@ -125,7 +144,7 @@ static int plan_path(struct engine *engine, const struct product *product, enum 
                      struct plan *plan)
 {
     *plan = (struct plan){.b_is_a = b_is_a(product)};
-    if (path == TENSOR)
+    if (is_tensor(path))
         return plan_tensor(engine, product, may_prepare, plan);
     if (path == PORTABLE)
         return plan_portable(engine, product, plan);
@@ -136,7 +155,7 @@ static enum kind only_path(const struct engine *engine, const struct product *pr
 {
     if (product->k == 0) /* nothing to multiply */
         return DIRECT;
-    for (enum kind path = DIRECT; path <= TENSOR; path++)
+    for (enum kind path = DIRECT; path <= TENSOR_HALF; path++)
         if (is_forced(path, product->precision))
             return path;
     return engine->only_path;

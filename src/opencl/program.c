@@ -22,8 +22,9 @@ static struct source source_of(const struct recipe *recipe)
     case PORTABLE:
         return (struct source){opencl_portable_source, "gemm"};
     case TENSOR:
-        return (struct source){
-            recipe->precision == TUNING_H ? opencl_tensor_f16_source : opencl_tensor_f64_source, "gemm"};
+        return (struct source){opencl_tensor_f64_source, "gemm"};
+    case TENSOR_HALF:
+        return (struct source){opencl_tensor_f16_source, "gemm"};
     case COPY:
     case PAD:
         return (struct source){opencl_copy_source, "copy"};
@@ -52,7 +53,8 @@ static struct options options_of(const struct recipe *recipe)
     for (int i = 0; i < tuning_parameter_count(space); i++)
         define(&options, space->parameters[i].name, recipe->values[i]);
 
-    if (recipe->kind == TENSOR) {
+    if (is_tensor(recipe->kind)) {
+        define(&options, "TERMS", recipe->variant & TWO_TERMS ? 2 : 1);
         define(&options, "A_ALONG_K", (recipe->variant & A_ALONG_K) != 0);
         define(&options, "B_ALONG_K", (recipe->variant & B_ALONG_K) != 0);
         define(&options, "CHUNK_BYTES",
@@ -94,5 +96,11 @@ int program_kernel(const struct engine *engine, const struct recipe *recipe, cl_
                                                                                  : status;
     }
     cache_store(program, engine->device, key);
+    /* NVIDIA's binary is PTX, which the driver assembles into a cache of its own when it is first loaded.
+     * Loading it now spares the next process that wait. */
+    cl_program reloaded =
+        engine->facts.nvidia_capability ? cache_load(engine->context, engine->device, key) : NULL;
+    if (reloaded)
+        clReleaseProgram(reloaded);
     return take_kernel(program, source.kernel_name, kernel);
 }

@@ -36,14 +36,16 @@ static double get(const void *numbers, size_t at, enum tuning_precision precisio
 static struct product trial_product(const struct kernel *kernel)
 {
     const struct recipe *recipe = &kernel->recipe;
-    const size_t m = (size_t)kernel->shape.rows + 3, n = (size_t)kernel->shape.columns + 5;
+    const bool two_terms = recipe->variant & TWO_TERMS;
+    const size_t m = (size_t)kernel->shape.rows + 3, n = two_terms ? m : (size_t)kernel->shape.columns + 5;
     const size_t k = (size_t)(recipe->values[AT_STAGES] + 1) * (size_t)recipe->values[AT_KC] + 3;
     const bool a_along_k = recipe->variant & A_ALONG_K, b_along_k = recipe->variant & B_ALONG_K;
     const struct matrix a = {.ld = rounded_up(a_along_k ? k : m, 8), .along_k = a_along_k};
     const struct matrix b = {
         .offset = a.ld * (a_along_k ? m : k), .ld = rounded_up(b_along_k ? k : n, 8), .along_k = b_along_k};
     const struct matrix c = {.offset = b.offset + b.ld * (b_along_k ? n : k), .ld = m};
-    return (struct product){recipe->precision, m, n, k, .count = 1, .alpha = {1, 0}, .a = a, .b = b, .c = c};
+    return (struct product){recipe->precision, m,      n,      k,      .count = 1,
+                            .alpha = {1, 0},   .a = a, .b = b, .c = c, .flags = two_terms ? ADD_SWAPPED : 0};
 }
 
 static void fill_operand(void *numbers, const struct product *product, int operand)
@@ -76,7 +78,8 @@ static bool is_right(const void *numbers, const struct product *product)
     for (size_t square = 0; square < parts * PERIOD * PERIOD; square++) {
         const size_t part = square / PERIOD / PERIOD, first_i = square % PERIOD,
                      first_j = square / PERIOD % PERIOD;
-        const int sum = expected(product, first_i, first_j, (int)part);
+        const int sum = expected(product, first_i, first_j, (int)part) +
+                        (product->flags & ADD_SWAPPED ? expected(product, first_j, first_i, (int)part) : 0);
         for (size_t j = first_j; j < product->n; j += PERIOD)
             for (size_t i = first_i; i < product->m; i += PERIOD)
                 if (get(numbers, (product->c.offset + i + j * product->c.ld) * parts + part,

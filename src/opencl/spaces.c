@@ -20,7 +20,7 @@ struct group_shape group_shape_of(enum kind kind, const int *v, enum tuning_prec
         return (struct group_shape){v[AT_SIDE] * v[AT_STRIP], v[AT_SIDE], v[AT_SIDE]};
     const int shares = v[AT_MC] / v[AT_MR] * (v[AT_NC] / v[AT_NR]),
               parts = kind == DIRECT ? 1 : parts_of(precision);
-    return (struct group_shape){kind == TENSOR ? WARP * shares : shares, v[AT_MC] / parts, v[AT_NC] / parts};
+    return (struct group_shape){is_tensor(kind) ? WARP * shares : shares, v[AT_MC] / parts, v[AT_NC] / parts};
 }
 
 static int items_of(enum kind kind, const int *v)
@@ -114,8 +114,8 @@ static const struct tuning_space portable =
     {
         .name = "gemm_portable",
         .precisions = TUNING_ALL_PRECISIONS,
-        .medium_from = 512,
-        .large_from = 1536,
+        .medium_from = 768,
+        .large_from = 2048,
         .parameters =
             {
                 [AT_MC] = {"MC", "real rows of a work-group's block of C",
@@ -200,30 +200,41 @@ RULE(tensor_registers_fit)
     return registers_fit(sums + fragments, items_of(TENSOR, v), device);
 }
 
+/* clang-format off */
+#define TENSOR_PARAMETERS_AND_RULES                                                                          \
+    .parameters = {                                                                                          \
+        [AT_MC] = {"MC", "real rows of a work-group's block of C", TUNING_VALUES(16, 32, 64, 128, 256)},     \
+        [AT_NC] = {"NC", "real columns of that block", TUNING_VALUES(16, 32, 64, 128, 256)},                 \
+        [AT_KC] = {"KC", "depth of the tiles in local memory", TUNING_VALUES(8, 16, 32, 64, 128)},           \
+        [AT_MR] = {"MR", "real rows of a warp's share", TUNING_VALUES(16, 32, 64)},                          \
+        [AT_NR] = {"NR", "real columns of that share", TUNING_VALUES(16, 32, 64)},                           \
+        [AT_STAGES] = {"STAGES", "tiles of each operand in local memory", TUNING_VALUES(2, 3, 4, 5, 6)},     \
+    },                                                                                                       \
+    .rules = {                                                                                               \
+        {"the device has these tensor cores", has_tensor_cores},                                             \
+        {"the warps' shares divide the block", shares_divide_block},                                         \
+        {"a tile is an even number of mma steps deep", steps_pair_up},                                       \
+        {"the work-items share the tiles equally", passes_cover_tiles},                                      \
+        {"the work-group fits the device", tensor_group_fits},                                               \
+        {"the tiles fit local memory", ring_fits},                                                           \
+        {"the warp's share fits the registers", tensor_registers_fit},                                       \
+    }
+/* clang-format on */
+
 static const struct tuning_space tensor = {
     .name = "gemm_tensor",
-    .precisions = TUNING_ALL_PRECISIONS,
-    .medium_from = 512,
-    .large_from = 1800,
-    .parameters =
-        {
-            [AT_MC] = {"MC", "real rows of a work-group's block of C", TUNING_VALUES(16, 32, 64, 128, 256)},
-            [AT_NC] = {"NC", "real columns of that block", TUNING_VALUES(16, 32, 64, 128, 256)},
-            [AT_KC] = {"KC", "depth of the tiles in local memory", TUNING_VALUES(8, 16, 32, 64, 128)},
-            [AT_MR] = {"MR", "real rows of a warp's share", TUNING_VALUES(16, 32, 64)},
-            [AT_NR] = {"NR", "real columns of that share", TUNING_VALUES(16, 32, 64)},
-            [AT_STAGES] = {"STAGES", "tiles of each operand in local memory", TUNING_VALUES(2, 3, 4, 5, 6)},
-        },
-    .rules =
-        {
-            {"the device has these tensor cores", has_tensor_cores},
-            {"the warps' shares divide the block", shares_divide_block},
-            {"a tile is an even number of mma steps deep", steps_pair_up},
-            {"the work-items share the tiles equally", passes_cover_tiles},
-            {"the work-group fits the device", tensor_group_fits},
-            {"the tiles fit local memory", ring_fits},
-            {"the warp's share fits the registers", tensor_registers_fit},
-        },
+    .precisions = TUNING_ALL_PRECISIONS & ~(1U << TUNING_H),
+    .medium_from = 576,
+    .large_from = 1280,
+    TENSOR_PARAMETERS_AND_RULES,
+};
+
+static const struct tuning_space tensor_half = {
+    .name = "gemm_tensor_half",
+    .precisions = 1U << TUNING_H,
+    .medium_from = 1088,
+    .large_from = 1792,
+    TENSOR_PARAMETERS_AND_RULES,
 };
 
 RULE(copy_group_fits)
@@ -296,13 +307,8 @@ static const struct tuning_space paths = {
 };
 
 const struct tuning_space *const opencl_spaces[KINDS + 1] = {
-    [DIRECT] = &direct,
-    [PORTABLE] = &portable,
-    [TENSOR] = &tensor,
-    [COPY] = &copy,
-    [PAD] = &pad,
-    [TRANSPOSE] = &transpose,
-    [PAD_TRANSPOSE] = &pad_transpose,
+    [DIRECT] = &direct, [PORTABLE] = &portable, [TENSOR] = &tensor,       [TENSOR_HALF] = &tensor_half,
+    [COPY] = &copy,     [PAD] = &pad,           [TRANSPOSE] = &transpose, [PAD_TRANSPOSE] = &pad_transpose,
     [PATHS] = &paths,
 };
 

@@ -5,7 +5,18 @@
 #include "src/opencl/device.h"
 #include "src/tuning/space.h"
 
-enum kind { DIRECT, PORTABLE, TENSOR, COPY, PAD, TRANSPOSE, PAD_TRANSPOSE, PATHS, KINDS };
+enum kind { DIRECT, PORTABLE, TENSOR, TENSOR_HALF, COPY, PAD, TRANSPOSE, PAD_TRANSPOSE, PATHS, KINDS };
+
+/* Both tensor-core kinds run tensor.cl, but halves want larger tiles, and at larger sizes. */
+static inline enum kind tensor_kind(enum tuning_precision precision)
+{
+    return precision == TUNING_H ? TENSOR_HALF : TENSOR;
+}
+
+static inline bool is_tensor(enum kind kind)
+{
+    return kind == TENSOR || kind == TENSOR_HALF;
+}
 
 /* By kind, and then NULL. */
 extern const struct tuning_space *const opencl_spaces[KINDS + 1];

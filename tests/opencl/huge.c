@@ -19,10 +19,11 @@ static cl_mem filled(const struct device *device, char type, size_t count, doubl
     double complex bytes;
     cl_mem buffer = clCreateBuffer(device->context, CL_MEM_READ_WRITE, count * size, NULL, NULL);
     element_put(type, &bytes, 0, value);
-    /* In pieces, because some drivers count a fill's bytes in 32 bits. */
-    for (size_t at = 0, piece = (size_t)1 << 30; at < count * size; at += piece)
-        clEnqueueFillBuffer(device->queue, buffer, &bytes, size, at,
-                            count * size - at < piece ? count * size - at : piece, 0, NULL, NULL);
+    /* By doubling, because NVIDIA's clEnqueueFillBuffer faults beyond 4 GiB. */
+    clEnqueueWriteBuffer(device->queue, buffer, CL_TRUE, 0, size, &bytes, 0, NULL, NULL);
+    for (size_t done = 1; done < count; done *= 2)
+        clEnqueueCopyBuffer(device->queue, buffer, buffer, 0, done * size,
+                            (2 * done < count ? done : count - done) * size, 0, NULL, NULL);
     element_put(type, &bytes, 0, last);
     clEnqueueWriteBuffer(device->queue, buffer, CL_TRUE, (count - 1) * size, size, &bytes, 0, NULL, NULL);
     return buffer;

@@ -58,8 +58,10 @@ INLINE void multiply_block(const struct product *product, local struct tiles *ti
         }
 
 #pragma unroll
-    for (int e = 0; e < MR * NR; e++) {
-        const int i = block.i + x + e % MR * ITEMS_M, j = block.j + y + e / MR * ITEMS_N;
-        write_c(product, i, j, sum[e / MR][e % MR], read_c(product, i, j));
+    for (int j = 0; j < NR; j++) {
+        const struct c_column column = column_of_c(product, block.i + x, block.j + y + j * ITEMS_N, false);
+#pragma unroll
+        for (int i = 0; i < MR; i++)
+            write_c(product, column, i * ITEMS_M, sum[j][i], read_c(product, column, i * ITEMS_M));
     }
 }

@@ -13,9 +13,10 @@ typedef uint4 fragment;
 
 #define SPARE_BYTES(along_k) 16
 
-INLINE fragment load_fragment(local const stored *tile, int pitch, bool along_k, bool is_b, int x, int p)
+INLINE fragment load_fragment(local const stored *tile, int pitch, bool along_k, bool is_b, int lane, int x,
+                              int p)
 {
-    const int matrix = get_local_id(0) % 32 / 8, line = get_local_id(0) % 8;
+    const int matrix = lane / 8, line = lane % 8;
     x += 8 * (is_b ? matrix / 2 : matrix % 2);
     p += 8 * (is_b ? matrix % 2 : matrix / 2);
     return load_matrices(along_k ? tile + (x + line) * pitch + p : tile + (p + line) * pitch + x, !along_k);
@@ -27,7 +28,8 @@ INLINE void multiply_patch(accumulator sum[8], fragment a, fragment b)
     mma_f16(sum + 4, a, b.hi); /* columns 8 to 15 */
 }
 
-#define PATCH_SHARE 8
-#define patch_row(g, t, e) ((g) + (e) / 2 % 2 * 8)
-#define patch_column(g, t, e) (2 * (t) + (e) % 2 + (e) / 4 * 8)
-#define patch_value(product, sum, e) (sum[e])
+#define LANE_ROWS 2
+#define LANE_COLUMNS 4
+#define patch_row(g, r) ((g) + 8 * (r))
+#define patch_column(t, s) (2 * (t) + (s) % 2 + (s) / 2 * 8)
+#define patch_value(product, sum, r, s) (sum[s / 2 * 4 + r * 2 + s % 2])

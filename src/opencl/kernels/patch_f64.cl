@@ -14,9 +14,10 @@ typedef double2 fragment; /* a lane's share of 16×STEP numbers of A or B */
 #define SPARE_BYTES(along_k) (!(along_k) ? 32 : PARTS == 2 ? 8 * REAL_BYTES : 16)
 
 /* The fragment at row or column x of a tile, at depth p. Lines are `pitch` real numbers apart. */
-INLINE fragment load_fragment(local const stored *tile, int pitch, bool along_k, bool is_b, int x, int p)
+INLINE fragment load_fragment(local const stored *tile, int pitch, bool along_k, bool is_b, int lane, int x,
+                              int p)
 {
-    const int g = get_local_id(0) % 32 / 4, t = get_local_id(0) % 4;
+    const int g = lane / 4, t = lane % 4;
     if (along_k && PARTS == 1) {
         local const stored *first = tile + (x + 2 * g) * pitch + p + t;
         return (fragment)(first[0], first[pitch]);
@@ -32,15 +33,17 @@ INLINE void multiply_patch(accumulator sum[8], fragment a, fragment b)
     mma_f64(sum + 4, a, b.s1); /* the odd ones */
 }
 
-/* A lane holds PATCH_SHARE elements of the patch. These give the eth one's row, column and value. */
+/* A lane holds LANE_ROWS×LANE_COLUMNS elements of the patch. These give the place and value of each. */
 #if PARTS == 2
-#define PATCH_SHARE 2
-#define patch_row(g, t, e) (g)
-#define patch_column(g, t, e) (2 * (t) + (e))
-#define patch_value(product, sum, e) from_square(product, sum[e], sum[e + 2], sum[e + 4], sum[e + 6])
+#define LANE_ROWS 1
+#define LANE_COLUMNS 2
+#define patch_row(g, r) (g)
+#define patch_column(t, s) (2 * (t) + (s))
+#define patch_value(product, sum, r, s) from_square(product, sum[s], sum[s + 2], sum[s + 4], sum[s + 6])
 #else
-#define PATCH_SHARE 8
-#define patch_row(g, t, e) (2 * (g) + (e) / 2 % 2)
-#define patch_column(g, t, e) (4 * (t) + (e) % 2 * 2 + (e) / 4)
-#define patch_value(product, sum, e) ((real)sum[e])
+#define LANE_ROWS 2
+#define LANE_COLUMNS 4
+#define patch_row(g, r) (2 * (g) + (r))
+#define patch_column(t, s) (4 * (t) + (s))
+#define patch_value(product, sum, r, s) ((real)sum[s % 2 * 4 + r * 2 + s / 2])
 #endif

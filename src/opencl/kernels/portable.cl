@@ -80,7 +80,7 @@ union row {
 /* The register tile gains one column of A times one row of B for each p. */
 INLINE void multiply_tiles(union column sum[NR], local const a_vector *a, local const b_vector *b)
 {
-#pragma unroll
+#pragma unroll 8
     for (int p = 0; p < KC; p++) {
         union row b_row;
 #pragma unroll
@@ -107,11 +107,12 @@ INLINE void update_c(const struct product *product, struct block block, int x, i
 {
 #pragma unroll
     for (int s = 0; s < NR; s += PARTS) {
-        const int j = block.j + place(s, y, ITEMS_N, B_WIDTH);
+        const struct c_column column = column_of_c(product, block.i + place(0, x, ITEMS_M, A_WIDTH),
+                                                   block.j + place(s, y, ITEMS_N, B_WIDTH), false);
         number old[MR / PARTS];
 #pragma unroll
         for (int r = 0; r < MR; r += PARTS)
-            old[r / PARTS] = read_c(product, block.i + place(r, x, ITEMS_M, A_WIDTH), j);
+            old[r / PARTS] = read_c(product, column, place(r, 0, ITEMS_M, A_WIDTH));
 #pragma unroll
         for (int r = 0; r < MR; r += PARTS) {
 #if PARTS == 2
@@ -120,7 +121,7 @@ INLINE void update_c(const struct product *product, struct block block, int x, i
 #else
             const number total = sum[s].numbers[r];
 #endif
-            write_c(product, block.i + place(r, x, ITEMS_M, A_WIDTH), j, total, old[r / PARTS]);
+            write_c(product, column, place(r, 0, ITEMS_M, A_WIDTH), total, old[r / PARTS]);
         }
     }
 }
@@ -142,9 +143,11 @@ INLINE void multiply_block(const struct product *product, local struct tiles *ti
         fetch_share(&next, a, lda, b, ldb);
         for (int p = 0; p < k; p += KC, buffer ^= 1) {
             store_share(&next, tiles, buffer);
+            /* No compiler moves a load past a barrier, so these start before the multiplying does. The last
+             * turn fetches its own tiles again, which is cheaper than a branch. */
+            const int advance = p + KC < k ? KC : 0;
+            fetch_share(&next, a += advance * lda, lda, b += advance * ldb, ldb);
             barrier(CLK_LOCAL_MEM_FENCE);
-            if (p + KC < k)
-                fetch_share(&next, a += KC * lda, lda, b += KC * ldb, ldb);
             multiply_tiles(sum, tiles->a[buffer] + x, tiles->b[buffer] + y);
         }
     }

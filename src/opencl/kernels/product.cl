@@ -40,23 +40,12 @@ INLINE struct block own_block(const struct product *product, int rows, int colum
     return (struct block){(top + in_band % height) * rows, in_band / height * columns};
 }
 
-/* Whether any of these rows and columns are in the part of C that the product updates. */
-INLINE bool touches_triangle(const struct product *product, int i, int j, int rows, int columns)
-{
-    return !(product->flags & ONLY_UPPER && i >= j + columns) &&
-           !(product->flags & ONLY_LOWER && j >= i + rows);
-}
-
 /* How much of k a block needs: none, if it lies outside the triangle. Returning early would say the same,
  * but PoCL 3.1 miscompiles a return that comes before a barrier. */
 INLINE int block_depth(const struct product *product, struct block block, int rows, int columns)
 {
-    return touches_triangle(product, block.i, block.j, rows, columns) ? product->k : 0;
-}
-
-INLINE bool is_updated(const struct product *product, int i, int j)
-{
-    return i < product->m && j < product->n && touches_triangle(product, i, j, 1, 1);
+    const bool below = block.i >= block.j + columns, above = block.j >= block.i + rows;
+    return (product->flags & ONLY_UPPER && below) || (product->flags & ONLY_LOWER && above) ? 0 : product->k;
 }
 
 INLINE int term_count(const struct product *product)
@@ -75,23 +64,39 @@ INLINE struct operand right_operand(const struct product *product, int term)
     return term ? product->a : product->b;
 }
 
-/* C is updated in two halves, so that a kernel can start many reads before it waits for the first.
- * With beta = 0 nothing is read: C may hold NaN. */
-INLINE number read_c(const struct product *product, int i, int j)
+/* Part of a column of C. Rows count from `at`; those from `first` up to `end` are to be updated. */
+struct c_column {
+    global stored *at;
+    int first, end;
+    int real_row; /* on a Hermitian diagonal */
+};
+
+/* Column j from row i on. If the caller knows that it is `clear` of C's edges and of a triangle's
+ * diagonal, every check below is constant and the compiler drops it. */
+INLINE struct c_column column_of_c(const struct product *product, int i, int j, bool clear)
 {
-    if (is_zero(product->beta) || !is_updated(product, i, j))
-        return 0;
-    return load_number(product->c + (i + j * product->ldc) * PARTS);
+    global stored *at = product->c + (i + j * product->ldc) * PARTS;
+    if (clear)
+        return (struct c_column){at, 0, INT_MAX, -1};
+    const int end = j >= product->n ? 0 : product->flags & ONLY_UPPER ? j + 1 : product->m;
+    return (struct c_column){at, product->flags & ONLY_LOWER ? j - i : 0, end - i,
+                             product->flags & REAL_DIAGONAL ? j - i : -1};
 }
 
-INLINE void write_c(const struct product *product, int i, int j, number sum, number old)
+/* C is updated in two halves, so that a kernel can start many reads before it waits for the first.
+ * With beta = 0 nothing is read: C may hold NaN. */
+INLINE number read_c(const struct product *product, struct c_column column, int row)
+{
+    const bool wanted = !is_zero(product->beta) & (row >= column.first) & (row < column.end);
+    return wanted ? load_number(column.at + row * PARTS) : 0;
+}
+
+INLINE void write_c(const struct product *product, struct c_column column, int row, number sum, number old)
 {
     /* A Hermitian product's beta is real, so the old diagonal's imaginary part cannot reach the result. */
-    number value = scaled(product->alpha, sum) + scaled(product->beta, old);
-    if (product->flags & REAL_DIAGONAL && i == j)
-        value = real_part(value);
-    if (is_updated(product, i, j))
-        store_number(value, product->c + (i + j * product->ldc) * PARTS);
+    const number value = scaled(product->alpha, sum) + scaled(product->beta, old);
+    if ((row >= column.first) & (row < column.end))
+        store_number(row == column.real_row ? real_part(value) : value, column.at + row * PARTS);
 }
 
 #if PARTS == 2

@@ -46,9 +46,10 @@ INLINE struct stream open_stream(struct operand operand, bool along_k, int width
     };
 }
 
-/* Starts one of `portions` equal portions of the next tile's copies. After the last, the stream moves on. */
+/* Starts one of `portions` equal portions of the next tile's copies. After the last, the stream moves on.
+ * A tile that is known to be `whole` needs no checks. */
 INLINE void copy_portion(struct stream *stream, bool along_k, int width, local stored *tile, int portion,
-                         int portions)
+                         int portions, bool whole)
 {
     const int valid = clamp(stream->elements_left, 0, CHUNK / PARTS) * PARTS * REAL_BYTES;
 #pragma unroll
@@ -56,7 +57,10 @@ INLINE void copy_portion(struct stream *stream, bool along_k, int width, local s
         const int line = pass * PASS_LINES(along_k, width);
         if (pass * portions / PASSES(along_k, width) == portion)
             copy_async(tile + stream->to + line * PITCH(along_k, width), stream->from + line * stream->ld,
-                       CHUNK_BYTES, line < stream->lines_left ? valid : 0);
+                       CHUNK_BYTES,
+                       whole                       ? CHUNK_BYTES
+                       : line < stream->lines_left ? valid
+                                                   : 0);
     }
     if (portion == portions - 1) {
         stream->from += along_k ? KC * PARTS : KC * stream->ld;
