@@ -9,5 +9,12 @@ int check_command(void);
 int run_command(void);
 int ladder_command(void);
 int plot_command(void);
+int cache_command(void);
+int trace_command(void);
+int blocks_command(void);
+int roofline_command(void);
+int asm_command(void);
+int grade_command(void);
+int report_command(void);
 
 #endif

@@ -8,8 +8,11 @@ static const struct {
     const char *name;
     int (*run)(void);
 } commands[] = {
-    {"build", build_command}, {"list", list_command},     {"check", check_command},
-    {"run", run_command},     {"ladder", ladder_command}, {"plot", plot_command},
+    {"build", build_command},       {"list", list_command},     {"check", check_command},
+    {"run", run_command},           {"ladder", ladder_command}, {"plot", plot_command},
+    {"cache", cache_command},       {"trace", trace_command},   {"blocks", blocks_command},
+    {"roofline", roofline_command}, {"asm", asm_command},       {"grade", grade_command},
+    {"report", report_command},
 };
 
 int main(int argc, char **argv)

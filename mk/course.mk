@@ -9,7 +9,7 @@ $(COMMON): $(call objects_in,bench/common)
 	@rm -f $@; $(AR) rcs $@ $^
 
 DRIVER := $(TOOLS)/mmult
-$(DRIVER): $(call objects_in,bench bench/step bench/check bench/sweep bench/results bench/lab bench/grade) $(COMMON)
+$(DRIVER): $(call objects_in,bench bench/step bench/check bench/sweep bench/results bench/lab bench/grade bench/pages) $(COMMON)
 	@$(CC) -pthread $(DEBUG_FLAGS) $(PACKAGE_LDFLAGS) $^ $(COMMON_LIBS) -o $@
 
 # A library is built only when it is asked for by name.

@@ -12,7 +12,7 @@ for word; do
     NEW=* | OLD=*) ! grep -qs MY_MMult_cl -- "${word#*=}" "mmult/${word#*=}.c" || needs="${needs}opencl " ;;
     *=*) ;;
     lint) needs="${needs}lint " followed=true ;;
-    all | ladder | lib | install) needs="${needs}course opencl $word " followed=true ;;
+    all | ladder | lib | install | check-opencl) needs="${needs}course opencl $word " followed=true ;;
     *) needs="${needs}course $word " followed=true ;;
     esac
 done

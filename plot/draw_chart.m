@@ -22,7 +22,7 @@ function draw_chart(chart, picture)
   xlabel(as_text(chart.x_label), plain{:});
   ylabel(as_text(chart.y_label), plain{:});
   key = legend(curves(labelled), cellfun(@as_text, {chart.series(labelled).label}, 'UniformOutput', false), ...
-               'location', merge(sum(labelled) > 4, 'southoutside', 'southeast'), 'numcolumns', ceil(sum(labelled) / 4));
+               'location', merge(sum(labelled) > 4, 'eastoutside', 'southeast'));
   set(key, 'interpreter', 'none', 'fontsize', 15, 'box', 'off');
 
   if nargin > 1

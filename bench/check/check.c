@@ -142,6 +142,7 @@ struct check_report check_step(const struct step *step, struct check_settings se
     struct failure failure = {session.trials.items[session.shared->reached], report.verdict};
     session.deadline = seconds_now() + SEARCH_SECONDS;
     if (!adopt_if_failing(&session, &failure, failure.trial)) {
+        report.verdict.fault = REPEATS;
         report.verdict.message =
             format("%s\n  The same call passes on its own: look for a race, or for state kept "
                    "from earlier calls.",
@@ -159,6 +160,18 @@ struct check_report check_step(const struct step *step, struct check_settings se
                alignment ? "\n  It passes on aligned matrices: use unaligned loads and stores."
                          : find_pattern(&session, failure.trial));
     return report;
+}
+
+bool passes_away_from_edges(const struct step *step, struct check_settings settings)
+{
+    const struct trials all = list_trials(settings.multiple, false, step->opencl);
+    size_t kept = 0;
+    for (const struct trial *t = all.items; t < all.items + all.count; t++)
+        if (t->m && t->n && t->k && t->m < 1000 && t->n < 1000 && t->k < 1000 &&
+            1.0 * t->m * t->n * t->k < 4e7)
+            all.items[kept++] = *t;
+    const struct session session = {step, settings, .shared = shared_memory(sizeof *session.shared)};
+    return !attempt(session, all.items, kept).fault;
 }
 
 const char *device_text(const struct device_facts *device)

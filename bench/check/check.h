@@ -19,6 +19,9 @@ struct check_report {
 
 struct check_report check_step(const struct step *step, struct check_settings settings);
 
+/* Whether the step is right on aligned, ordinary matrices whose sizes are in `settings.multiple`. */
+bool passes_away_from_edges(const struct step *step, struct check_settings settings);
+
 /* The device's name, saying so if it is no GPU. */
 const char *device_text(const struct device_facts *device);
 

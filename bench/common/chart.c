@@ -29,13 +29,8 @@ void chart_add_horizontal(struct chart *chart, double y, const char *label)
 
 const char *plot_quoted(const char *text)
 {
-    const char *in = printable(text ? text : "");
-    char *quoted = allocate(3 * strlen(in) + 3, 1), *end = stpcpy(quoted, "'");
     /* gnuplot misreads runs of doubled quotes, so a typographic apostrophe stands in. */
-    for (; *in; in++)
-        end = stpcpy(end, *in == '\'' ? "’" : (char[]){*in, '\0'});
-    *end = '\'';
-    return quoted;
+    return format("'%s'", replaced(printable(text ? text : ""), "'", "’"));
 }
 
 const char *chart_plotter(void)

@@ -10,6 +10,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+const char *home_expanded(const char *path)
+{
+    const char *home = getenv("HOME");
+    return home && starts_with(path, "~/") ? format("%s%s", home, path + 1) : path;
+}
+
 bool is_file(const char *path)
 {
     struct stat facts;
@@ -52,6 +58,25 @@ struct words folder_names(const char *path)
     }
     free(entries);
     return names;
+}
+
+static void find_below(const char *folder, const char *ending, int levels, struct words *found)
+{
+    const struct words names = folder_names(folder);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *path = format("%s/%s", folder, names.items[i]);
+        if (is_file(path) && ends_with(path, ending))
+            words_add(found, path);
+        else if (is_folder(path) && levels > 0)
+            find_below(path, ending, levels - 1, found);
+    }
+}
+
+struct words files_below(const char *folder, const char *ending)
+{
+    struct words found = {0};
+    find_below(folder, ending, 4, &found);
+    return found;
 }
 
 void make_folder(const char *path)

@@ -6,6 +6,8 @@
 
 #include <stdio.h>
 
+/* Not every shell expands the ~ in NEW=~/mine.c. */
+const char *home_expanded(const char *path);
 bool is_file(const char *path);
 bool is_folder(const char *path);
 const char *base_name(const char *path);
@@ -14,6 +16,9 @@ char *folder_of(const char *path);
 char *stem_of(const char *path);
 /* The sorted names in a folder, without hidden ones. Empty if it cannot be read. */
 struct words folder_names(const char *path);
+
+/* The paths of the files with this ending in a folder, and up to four levels below it. */
+struct words files_below(const char *folder, const char *ending);
 
 /* Creates the folder and its parents, and makes sure that it can be written to. */
 void make_folder(const char *path);

@@ -86,7 +86,7 @@ void options_note_unused(void)
 
 const char *output_folder(void)
 {
-    const char *folder = option_text("OUTPUT_DIR", "output");
+    const char *folder = home_expanded(option_text("OUTPUT_DIR", "output"));
     make_folder(folder);
     return folder;
 }

@@ -85,7 +85,7 @@ static void become_child(struct limits limits, const int channel[2])
 #endif
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     if (limits.memory_bytes)
-        setrlimit(RLIMIT_AS, &(struct rlimit){limits.memory_bytes, limits.memory_bytes});
+        setrlimit(RLIMIT_DATA, &(struct rlimit){limits.memory_bytes, limits.memory_bytes});
     if (!freopen("/dev/null", "r", stdin))
         _exit(127);
     close(channel[0]);

@@ -7,7 +7,7 @@
 /* A zero is no limit. */
 struct limits {
     double seconds;
-    size_t memory_bytes; /* of address space */
+    size_t memory_bytes; /* of private, writable memory */
     size_t output_bytes; /* Set, stdout and stderr are captured; unset, they are ours. */
 };
 

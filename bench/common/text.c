@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <locale.h>
+#include <regex.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -82,6 +83,25 @@ bool ends_with(const char *text, const char *end)
     return strlen(text) >= strlen(end) && equal(text + strlen(text) - strlen(end), end);
 }
 
+bool matches(const char *text, const char *pattern)
+{
+    regex_t expression;
+    if (regcomp(&expression, pattern, REG_EXTENDED | REG_NOSUB) != 0)
+        die("Bad regular expression: %s", pattern);
+    const bool found = regexec(&expression, text, 0, NULL, 0) == 0;
+    regfree(&expression);
+    return found;
+}
+
+char *replaced(const char *text, const char *from, const char *to)
+{
+    struct words parts = {0};
+    for (const char *found; (found = strstr(text, from)); text = found + strlen(from))
+        words_add(&parts, format("%.*s", (int)(found - text), text));
+    words_add(&parts, text);
+    return words_joined(parts, to);
+}
+
 char *printable(const char *text)
 {
     static locale_t utf8;
@@ -105,11 +125,7 @@ const char *shell_quoted(const char *text)
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:,";
     if (*text && !text[strspn(text, plain)])
         return text;
-    char *quoted = allocate(4 * strlen(text) + 3, 1), *end = stpcpy(quoted, "'");
-    for (; *text; text++)
-        end = stpcpy(end, *text == '\'' ? "'\\''" : (char[]){*text, '\0'});
-    *end = '\'';
-    return quoted;
+    return format("'%s'", replaced(text, "'", "'\\''"));
 }
 
 char *bytes_text(double bytes)

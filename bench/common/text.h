@@ -20,6 +20,10 @@ char *format(const char *pattern, ...) PRINTF_LIKE(1) __attribute__((returns_non
 bool equal(const char *a, const char *b);
 bool starts_with(const char *text, const char *start);
 bool ends_with(const char *text, const char *end);
+/* Whether an extended regular expression matches anywhere in the text. */
+bool matches(const char *text, const char *pattern);
+/* The text with every `from` replaced. */
+char *replaced(const char *text, const char *from, const char *to);
 
 /* The text with control characters and bytes that are not UTF-8 turned into '?'. */
 char *printable(const char *text);

@@ -23,6 +23,11 @@ double *fact_numbers(const struct facts *facts, const char *key, size_t count)
     return numbers;
 }
 
+double fact_number(const struct facts *facts, const char *key)
+{
+    return strtod(fact(facts, key), NULL);
+}
+
 void fact_add(struct facts *facts, const char *key, const char *value)
 {
     words_add(&facts->keys, key);

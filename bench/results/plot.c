@@ -5,6 +5,7 @@
 #include "bench/common/files.h"
 #include "bench/common/machine.h"
 #include "bench/common/options.h"
+#include "bench/lab/lab.h"
 #include "bench/step/step.h"
 
 #include <math.h>
@@ -17,7 +18,7 @@ static const char *about(const struct result *result, const char *key)
 
 static double number_about(const struct result *result, const char *key)
 {
-    return *fact_numbers(&result->facts, key, 1);
+    return fact_number(&result->facts, key);
 }
 
 static bool on_gpu(const struct result *result)
@@ -192,7 +193,7 @@ bool draw_results(const struct result *results, size_t count, const char *title,
 /* The files that STEPS and FILES name; without either, those of the last run. */
 static struct words chosen_files(void)
 {
-    const char *folder = option_text("OUTPUT_DIR", "output");
+    const char *folder = output_folder();
     const struct words steps = option_words("STEPS");
     struct words paths = {0};
     for (size_t i = 0; i < steps.count; i++) {
@@ -223,11 +224,13 @@ static struct words chosen_files(void)
 
 int plot_command(void)
 {
+    if (ends_with(option_text("FILES", ""), ".lab"))
+        return redraw_lab(option_text("FILES", ""));
     const struct words paths = chosen_files();
     struct result *results = allocate(paths.count, sizeof *results);
     struct words names = {0}, warnings = {0}, written = {0};
     for (size_t i = 0; i < paths.count; i++) {
-        const char *problem = result_read(paths.items[i], &results[i], &warnings);
+        const char *problem = result_read(home_expanded(paths.items[i]), &results[i], &warnings);
         if (problem)
             die("%s", problem);
         printf("%s: %zu points, from %s\n", label_of(&results[i]), results[i].count, paths.items[i]);

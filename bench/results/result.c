@@ -22,10 +22,7 @@ static const char *info_path(const char *path)
 void result_write(const char *path, const struct result *result)
 {
     const struct output output = output_open(path);
-    fputs("version = '", output.file);
-    for (const char *at = result->name; *at; at++)
-        fputs(*at == '\'' ? "''" : (char[]){*at, '\0'}, output.file);
-    fputs("';\nMY_MMult = [\n", output.file);
+    fprintf(output.file, "version = '%s';\nMY_MMult = [\n", replaced(result->name, "'", "''"));
     for (size_t i = 0; i < result->count; i++)
         fprintf(output.file, "%.0f %e %e\n", result->p[i], result->gflops[i], result->error[i]);
     fputs("];\n", output.file);
@@ -94,8 +91,7 @@ static void read_row(struct parser *parser, const char *row, bool cut_short)
     if (count == 0 || cut_short)
         return;
     if (count != 3 || !(numbers[0] >= 0 && numbers[0] < 1e15)) {
-        parser->stopped =
-            format("\"%.60s\" is not a row of size, GFLOPS and error", printable(row));
+        parser->stopped = format("\"%.60s\" is not a row of size, GFLOPS and error", printable(row));
     } else if (!isfinite(numbers[1]) || numbers[1] < 0) {
         words_add(parser->warnings, format("%s:%zu: size %.0f has no usable time, and is left out.",
                                            parser->path, parser->line, numbers[0]));

@@ -22,6 +22,7 @@ struct result {
 const char *fact(const struct facts *facts, const char *key);
 /* The numbers in a fact, padded with zeros to `count`. */
 double *fact_numbers(const struct facts *facts, const char *key, size_t count);
+double fact_number(const struct facts *facts, const char *key);
 void fact_add(struct facts *facts, const char *key, const char *value);
 const char *numbers_text(const double *values, size_t count);
 struct facts facts_read(const char *path);

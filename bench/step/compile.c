@@ -5,6 +5,7 @@
 #include "bench/common/options.h"
 #include "bench/common/process.h"
 #include "config.h"
+#include "sources.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -24,7 +25,7 @@
 #define SHARED "-shared -Wl,-Bsymbolic" /* A helper named like something in libc is still the file's own. */
 #endif
 
-static const struct limits compiler_limits = {.seconds = 120};
+static const struct limits compiler_limits = {.seconds = 60, .memory_bytes = (size_t)2 << 30};
 
 /* FNV-1a. */
 static uint64_t hash(const char *text)
@@ -35,29 +36,29 @@ static uint64_t hash(const char *text)
     return sum;
 }
 
-static struct words command_of(const char *compiler, struct words flags, struct words sources)
+static struct words command_of(struct words flags, struct words sources)
 {
     struct words command = {0};
-    words_split(&command, compiler);
+    words_split(&command, CONFIG_COMPILER);
     words_append(&command, flags);
     words_split(&command, "-I. -Immult " CONFIG_PACKAGE_CFLAGS);
     words_append(&command, sources);
     return command;
 }
 
-static const char *preprocess(const char *compiler, struct words flags, struct words sources)
+static const char *preprocess(struct words flags, struct words sources)
 {
-    struct words command = command_of(compiler, flags, sources);
+    struct words command = command_of(flags, sources);
     words_split(&command, "-E -w");
     const struct outcome outcome = run_program(command.items, compiler_limits);
     return succeeded(outcome) ? outcome.output : NULL;
 }
 
-struct build compile(const char *compiler, struct words flags, struct words sources, struct words options)
+static struct build compile(struct words flags, struct words sources, struct words options)
 {
-    struct words command = command_of(compiler, flags, sources);
+    struct words command = command_of(flags, sources);
     words_append(&command, options);
-    const char *seen = preprocess(compiler, flags, sources);
+    const char *seen = preprocess(flags, sources);
     const char *path =
         format(BINARIES "/%016" PRIx64, hash(words_joined(command, "\n")) ^ hash(seen ? seen : ""));
     const char *log = read_file(format("%s.log", path), NULL);
@@ -79,10 +80,11 @@ struct build compile(const char *compiler, struct words flags, struct words sour
     return (struct build){path, outcome.output};
 }
 
-const char *build_probe(const char *name)
+const char *build_probe(const char *name, bool program)
 {
-    const struct build build = compile(CONFIG_COMPILER, words_of(OPTIMISED),
-                                       words_of(format("bench/probes/%s.c", name)), words_of(SHARED));
+    const struct build build =
+        compile(words_of(program ? "-std=gnu11 -O1" : OPTIMISED), words_of(format("bench/probes/%s.c", name)),
+                words_of(program ? CONFIG_SYSTEM_LIBS : SHARED));
     if (!build.path)
         die("%sThe %s probe does not build.", build.log, name);
     return build.path;
@@ -125,9 +127,16 @@ static struct words only(const char *word)
     return list;
 }
 
+static struct words sources_of(const struct step *step)
+{
+    struct words sources = only(step->source);
+    words_append(&sources, step->helpers);
+    return sources;
+}
+
 const char *step_preprocessed(const struct step *step, struct words flags)
 {
-    return preprocess(CONFIG_COMPILER, all_flags(step, flags), only(step->source));
+    return preprocess(all_flags(step, flags), sources_of(step));
 }
 
 bool step_uses_macro(const struct step *step, const char *name)
@@ -138,9 +147,9 @@ bool step_uses_macro(const struct step *step, const char *name)
     const char *text = step_preprocessed(step, only(format("-D%s=1234567", name)));
     if (text && !strstr(text, "1234567"))
         return false;
-    const char *source = with_includes(step->source);
-    return !source || strstr(source, format("def %s", name)) || strstr(source, format("defined(%s)", name)) ||
-           strstr(source, format("defined %s", name));
+    const char *source = with_includes(step->source, NULL);
+    return !source || matches(source, format("def(ined)?[ (]*%s", name)) ||
+           !matches(source, format("[^A-Za-z_]%s *=[^=]", name));
 }
 
 struct words block_flags(const struct step *step)
@@ -161,7 +170,7 @@ struct words block_flags(const struct step *step)
 /* A C file that defines MY_MMult_cl_source as the text of x.cl, beside x.c. */
 static const char *embedded_kernels(const struct step *step)
 {
-    const char *text = with_includes(format("%sl", step->source));
+    const char *text = with_includes(format("%sl", step->source), NULL);
     text = format("%s\n", text ? text : "");
     const char *path = format(BINARIES "/%016" PRIx64 ".c", hash(text));
     make_folder(BINARIES);
@@ -178,7 +187,7 @@ struct build step_try_build(struct step *step, struct words extra)
 {
     if (!step->source)
         return (struct build){"", ""};
-    struct words sources = only(step->source),
+    struct words sources = sources_of(step),
                  options = words_of(SHARED " " CONFIG_PACKAGE_LDFLAGS " -lm -pthread");
     if (step->opencl) {
         words_add(&sources, embedded_kernels(step));
@@ -189,10 +198,15 @@ struct build step_try_build(struct step *step, struct words extra)
     if (step->kind == LIBMMULT_CL)
         words_split(&options, "-Lbuild -lmmult_cl");
     const struct words flags = all_flags(step, extra);
-    const struct build build = compile(CONFIG_COMPILER, flags, sources, options);
+    const struct build build = compile(flags, sources, options);
     step->binary = build.path;
     step->flags = words_joined(flags, " ");
     return build;
+}
+
+struct build step_assembly(const struct step *step, struct words extra)
+{
+    return compile(all_flags(step, extra), only(step->source), words_of("-S -g0 -fno-sanitize=all"));
 }
 
 void step_build(struct step *step, struct words extra)

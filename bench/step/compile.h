@@ -24,9 +24,11 @@ struct build step_try_build(struct step *step, struct words extra);
 /* The same, but shows warnings and ends the program on failure. */
 void step_build(struct step *step, struct words extra);
 
-/* Compiles any sources. `options` ends the command line, after them. */
-struct build compile(const char *compiler, struct words flags, struct words sources, struct words options);
-/* A measuring probe from bench/probes/, optimised for this processor whatever BUILD and CFLAGS say. */
-const char *build_probe(const char *name);
+/* Compiles the step's own file to assembly. */
+struct build step_assembly(const struct step *step, struct words extra);
+
+/* A file of bench/probes/, whatever BUILD and CFLAGS say: a shared object optimised for this processor,
+ * or a plain program. */
+const char *build_probe(const char *name, bool program);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include <dlfcn.h>
 #include <stdlib.h>
+#include <string.h>
 
 int threads_for(const struct step *step)
 {
@@ -39,6 +40,7 @@ static void load_file(struct kernel *kernel, int threads)
     if (!(kernel->my_mmult = dlsym(handle, "MY_MMult")))
         watch_fail(UNLOADABLE, "does not define MY_MMult", "See mmult/mmult.h for the contract.");
     kernel->set_openmp_threads = dlsym(handle, "omp_set_num_threads");
+    kernel->variable_blocks = dlsym(handle, "mmult_blocks");
     if (kernel->step->opencl) {
         kernel->resident = dlsym(handle, "mmult_resident");
         const char *problem = kernel->resident->open(device_selector(), &kernel->device);
@@ -55,16 +57,18 @@ struct kernel kernel_load(const struct step *step, int threads)
         load_file(&kernel, threads);
     else
         load_blas(&kernel);
-    kernel_set_threads(&kernel, threads);
+    kernel_configure(&kernel, threads);
     return kernel;
 }
 
-void kernel_set_threads(const struct kernel *kernel, int threads)
+void kernel_configure(const struct kernel *kernel, int threads)
 {
     if (kernel->blas.handle)
         blas_set_threads(kernel->blas, threads);
     if (kernel->set_openmp_threads)
         kernel->set_openmp_threads(threads);
+    if (kernel->variable_blocks)
+        memcpy(kernel->variable_blocks, kernel->step->blocks, sizeof kernel->step->blocks);
 }
 
 void kernel_multiply(const struct kernel *kernel, const struct product *x)

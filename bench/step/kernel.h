@@ -14,6 +14,7 @@ struct kernel {
                   const double *, const int *, const double *, const int *, const double *, double *,
                   const int *);
     void (*set_openmp_threads)(int);
+    int *variable_blocks;
     const struct resident *resident; /* of an OpenCL step */
     struct device_facts device;
 };
@@ -25,7 +26,8 @@ const char *device_selector(void);
 
 /* Ends the child if the step cannot be loaded. `threads` also limits PoCL, which reads it just once. */
 struct kernel kernel_load(const struct step *step, int threads);
-void kernel_set_threads(const struct kernel *kernel, int threads);
+/* Kernels may share a library, so each sets its threads and variable blocks before its turn. */
+void kernel_configure(const struct kernel *kernel, int threads);
 void kernel_multiply(const struct kernel *kernel, const struct product *x);
 
 /* For the parent: tries loading a built step, and returns why it cannot run here, or NULL. */

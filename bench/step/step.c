@@ -3,12 +3,12 @@
 #include "bench/common/files.h"
 #include "bench/common/options.h"
 #include "config.h"
+#include "sources.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 enum { LONGEST_NAME = 80 };
 
@@ -18,46 +18,6 @@ static const struct step libraries[] = {
     {LIBMMULT_CL, -1, "libmmult_cl", "libmmult_cl", "libmmult_cl", "mmult/parts/library_cl.c",
      .opencl = true},
 };
-
-static bool same_file(const char *a, const char *b)
-{
-    struct stat x, y;
-    return stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
-}
-
-/* The files being read, innermost first, so that a cycle of includes ends. */
-struct inclusion {
-    const char *path;
-    const struct inclusion *outer;
-};
-
-static char *expand(const char *path, const struct inclusion *outer)
-{
-    for (const struct inclusion *at = outer; at; at = at->outer)
-        if (same_file(at->path, path))
-            return format("\n");
-    const char *text = read_text(path);
-    if (!text)
-        return NULL;
-    const struct words lines = lines_of(text);
-    const char *const folders[] = {folder_of(path), "mmult", "."};
-    for (size_t i = 0; i < lines.count; i++) {
-        char name[256];
-        if (sscanf(lines.items[i], " # include \"%255[^\"]\"", name) != 1)
-            continue;
-        const char *included = NULL;
-        for (size_t f = 0; f < COUNT(folders) && !included; f++)
-            included = expand(format("%s/%s", folders[f], name), &(struct inclusion){path, outer});
-        if (included)
-            lines.items[i] = format("%s\n#line %zu", included, i + 2);
-    }
-    return words_joined(lines, "\n");
-}
-
-char *with_includes(const char *path)
-{
-    return expand(path, NULL);
-}
 
 char *safe_name(const char *text)
 {
@@ -81,11 +41,20 @@ static bool is_reserved(const char *name)
     return reserved;
 }
 
+/* The compiler would take these for an option and a list of options. */
+static const char *as_source(const char *path)
+{
+    return strchr("-@", *path) ? format("./%s", path) : path;
+}
+
 static struct step from_file(const char *argument, const char *path)
 {
-    struct step step = {C_FILE, -1, argument, printable(base_name(path)), safe_name(stem_of(path)),
-                        /* The compiler would take these for an option and a list of options. */
-                        .source = strchr("-@", *path) ? format("./%s", path) : path};
+    struct step step = {C_FILE,
+                        -1,
+                        argument,
+                        printable(base_name(path)),
+                        safe_name(stem_of(path)),
+                        .source = as_source(path)};
     for (int number = 0; number < STEP_COUNT; number++)
         if (same_file(path, format("mmult/MMult%d.c", number))) {
             step.number = number;
@@ -95,11 +64,38 @@ static struct step from_file(const char *argument, const char *path)
         step.name = format("user_%s", step.name);
 
     /* A file that cannot be read is left for the compiler to complain of. */
-    const char *text = with_includes(path);
+    const char *text = with_includes(path, NULL);
     step.scalar = text && strstr(text, "#define MMULT_SCALAR");
     step.openmp = text && (strstr(text, "pragma omp") || strstr(text, "<omp.h>"));
     step.opencl = text && strstr(text, "int MY_MMult_cl");
     return step;
+}
+
+const char *step_in_folder(const char *folder, const char *preferred, struct step *step)
+{
+    const struct words all = files_below(folder, ".c");
+    struct words kernels = {0}, helpers = {0};
+    for (size_t i = 0; i < all.count; i++)
+        if (defines_function(all.items[i], "MY_MMult") || defines_function(all.items[i], "MY_MMult_cl"))
+            words_add(&kernels, all.items[i]);
+        else if (!defines_function(all.items[i], "main"))
+            words_add(&helpers, all.items[i]);
+    for (size_t i = 0; i < kernels.count && kernels.count > 1 && preferred; i++)
+        if (equal(base_name(kernels.items[i]), preferred)) {
+            *step = from_file(kernels.items[i], kernels.items[i]);
+            return NULL;
+        }
+    if (kernels.count != 1)
+        return kernels.count ? format("several files define MY_MMult: %s", words_joined(kernels, ", "))
+                             : "no .c file in the folder defines MY_MMult";
+
+    *step = from_file(folder, kernels.items[0]);
+    struct words included = {0};
+    with_includes(step->source, &included);
+    for (size_t i = 0; i < helpers.count; i++)
+        if (!among_files(helpers.items[i], included))
+            words_add(&step->helpers, as_source(helpers.items[i]));
+    return NULL;
 }
 
 bool step_lookup(const char *text, struct step *step)
@@ -109,25 +105,27 @@ bool step_lookup(const char *text, struct step *step)
             *step = libraries[i];
             return true;
         }
-    /* Not every shell expands the ~ in NEW=~/mine.c. */
-    const char *home = getenv("HOME");
-    const char *const paths[] = {home && starts_with(text, "~/") ? format("%s%s", home, text + 1) : text,
-                                 format("mmult/%s.c", text), format("mmult/%s", text)};
+
+    const char *const paths[] = {home_expanded(text), format("mmult/%s.c", text), format("mmult/%s", text)};
     for (size_t i = 0; i < COUNT(paths); i++)
         if (ends_with(paths[i], ".c") && is_file(paths[i])) {
             *step = from_file(text, paths[i]);
             return true;
         }
-    return false;
+    return is_folder(paths[0]) && !step_in_folder(paths[0], NULL, step);
 }
 
 struct step step_named(const char *option, const char *text)
 {
-    struct step step;
+    struct step step = {.name = ""};
     if (!step_lookup(text, &step))
         die("%s=%s: %s. Name a step (MMult0 to MMult%d; `make list` shows them), the path of a .c file, "
             "OpenBLAS, libmmult or libmmult_cl.",
-            option, text, ends_with(text, ".c") ? "no such file" : "unknown step", STEP_COUNT - 1);
+            option, text,
+            is_folder(text)         ? step_in_folder(text, NULL, &step)
+            : ends_with(text, ".c") ? "no such file"
+                                    : "unknown step",
+            STEP_COUNT - 1);
     if (strlen(step.name) > LONGEST_NAME)
         die("%s=%s: the file's name is longer than %d bytes.", option, text, LONGEST_NAME);
     return step;

@@ -15,7 +15,9 @@ struct step {
     const char *title;    /* in messages: MMult5, mine.c */
     const char *name;     /* in the names of result files */
     const char *source;   /* NULL for a BLAS */
+    struct words helpers; /* a folder's other C files */
     bool scalar, openmp, opencl;
+    int blocks[2]; /* MC and KC, for a binary built with bench/probes/variable_blocks.h */
 
     /* Set by step_build. */
     const char *binary, *flags;
@@ -33,8 +35,9 @@ const char *step_idea(const struct step *step);
 /* Why this compiler and its packages cannot build the step, or NULL. */
 const char *step_lacks(const struct step *step);
 
-/* A file's text with each `#include "x"` that can be found replaced by that file, or NULL. */
-char *with_includes(const char *path);
+/* The step in a student's folder: its one file that defines MY_MMult, or else the one named `preferred`,
+ * with the files that define neither that nor main. Returns NULL, or what is wrong. */
+const char *step_in_folder(const char *folder, const char *preferred, struct step *step);
 /* The text with all that is awkward in a file's name turned into '_'. */
 char *safe_name(const char *text);
 

@@ -2,6 +2,7 @@
 
 #include "bench/common/options.h"
 #include "bench/common/progress.h"
+#include "bench/common/timing.h"
 
 #include <math.h>
 #include <signal.h>
@@ -21,7 +22,7 @@ static struct status {
     struct product product;
     bool calling, finished, faulted;
     uintptr_t fault_address;
-    double allowed;
+    double allowed, deadline;
     enum fault fault;
     char what[400], detail[1000];
 } * status;
@@ -40,14 +41,14 @@ void watch_call(const struct step *step, const struct product *product)
         status->product = *product;
         status->allowed += flops_of(shape_of(product)) / SLOWEST_FLOPS;
     }
-    allow_seconds(status->allowed);
+    allow_seconds(fmin(status->allowed, status->deadline - seconds_now()));
 }
 
 void watch_nobody(void)
 {
     status->step = NULL;
     status->calling = false;
-    allow_seconds(INFINITY);
+    allow_seconds(status->deadline - seconds_now());
 }
 
 void watch_fail(enum fault fault, const char *what, const char *detail)
@@ -115,6 +116,8 @@ static struct finding examine(struct outcome outcome)
 {
     if (status->fault)
         return (struct finding){status->fault, status->what, status->detail};
+    if (outcome.ending == TIMED_OUT && seconds_now() >= status->deadline)
+        return (struct finding){HANG, "ran out of time", "The calls together took too long."};
     if (outcome.ending == TIMED_OUT)
         return (struct finding){
             HANG, "hangs",
@@ -135,6 +138,7 @@ struct verdict run_watched(void (*work)(void *), void *context, struct limits li
 {
     patience(); /* A bad value is refused here, not in the child. */
     status = shared_memory(sizeof *status);
+    status->deadline = limits.seconds > 0 ? seconds_now() + limits.seconds : INFINITY;
     const struct outcome outcome = run_isolated(watched, &(struct job){work, context}, limits);
     struct verdict verdict = {NO_FAULT, "", outcome.output};
     if (!status->finished || !succeeded(outcome)) {

@@ -18,6 +18,7 @@ struct verdict {
 /* The TIMEOUT option: the seconds that a call may take, beyond what its flops could explain. */
 int patience(void);
 
+/* `limits.seconds` is for the whole child; each call has a limit of its own besides. */
 struct verdict run_watched(void (*work)(void *), void *context, struct limits limits);
 
 /* In the child. `product` is NULL while a step is being loaded. */

@@ -99,7 +99,7 @@ struct verdict measure(const struct sweep *sweep, struct entrant *entrants, size
         installed = step_lookup("OpenBLAS", &openblas) && !step_unavailable(&openblas);
 
     struct session *session = shared_memory(sizeof *session + 3 * count * sizeof(struct curve));
-    *session = (struct session){sweep, settings, settings.step_only ? NULL : build_probe("peak"),
+    *session = (struct session){sweep, settings, settings.step_only ? NULL : build_probe("peak", false),
                                 .with_openblas = installed, .plain_reference = !installed};
     for (const struct entrant *entrant = entrants; entrant < entrants + count; entrant++) {
         if (entrant->step.opencl)

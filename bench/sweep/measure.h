@@ -15,8 +15,9 @@ struct entrant {
 
 struct measure_settings {
     struct limits limits;
-    bool quiet;     /* no progress line */
-    bool step_only; /* time neither OpenBLAS nor the peak */
+    bool vary_inputs; /* change A before every timed call */
+    bool quiet;       /* no progress line */
+    bool step_only;   /* time neither OpenBLAS nor the peak */
 };
 
 /* Runs in a watched child. The results are good only if there is no fault. */

@@ -2,6 +2,7 @@
 
 #include "bench/check/compare.h"
 #include "bench/common/progress.h"
+#include "bench/common/random.h"
 #include "peak.h"
 
 #include <math.h>
@@ -15,12 +16,14 @@ struct runner {
     struct product product;
     void *buffers[3]; /* A, B and C on the device, for a resident curve */
     long calls;
+    double *nudges; /* For each row of A, the sum of what was added to its first element. */
+    uint64_t seed;
 };
 
 static void prepare(void *context)
 {
     const struct runner *runner = context;
-    kernel_set_threads(&runner->kernel, runner->curve->threads);
+    kernel_configure(&runner->kernel, runner->curve->threads);
     watch_call(runner->curve->step, &runner->product);
 }
 
@@ -37,6 +40,19 @@ static void call(void *context)
     }
 }
 
+/* No two calls get the same A, so no earlier answer can be reused. */
+static void call_with_nudged_input(void *context)
+{
+    struct runner *runner = context;
+    const int i = random_int(&runner->seed, 0, runner->product.a.rows - 1);
+    double *victim = element(runner->product.a, i, 0);
+    const double usual = *victim;
+    *victim = random_real(&runner->seed);
+    runner->nudges[i] += *victim - usual;
+    call(runner);
+    *victim = usual;
+}
+
 static struct matrix current_c(const struct runner *runner)
 {
     if (runner->curve->resident)
@@ -49,7 +65,9 @@ static void set_up(struct runner *runner, struct product inputs)
 {
     runner->product = (struct product){inputs.a, inputs.b, allocated(inputs.c)};
     runner->calls = 0;
+    runner->nudges = allocate((size_t)inputs.a.rows, sizeof(double));
     copy_matrix(runner->product.c, inputs.c);
+    watch_call(runner->curve->step, &runner->product);
     const struct matrix operands[] = {inputs.a, inputs.b, inputs.c};
     for (size_t i = 0; i < COUNT(operands) && runner->curve->resident; i++)
         runner->buffers[i] = runner->kernel.resident->upload(operands[i].data, span_of(operands[i]));
@@ -74,7 +92,8 @@ static void require_every_call_counted(const struct runner *runner, struct matri
     for (int j = 0; j < c.columns; j++)
         for (int i = 0; i < c.rows; i++) {
             const double start = *element(before, i, j),
-                         wanted = start + calls * (*element(expected, i, j) - start);
+                         wanted = start + calls * (*element(expected, i, j) - start) +
+                                  runner->nudges[i] * *element(runner->product.b, 0, j);
             if (!(fabs(*element(c, i, j) - wanted) <= bound))
                 watch_fail(REPEATS, "wrong result on repeated calls",
                            format("The first call was right, but after %ld, C(%d,%d) is %g, expected %g.\n"
@@ -107,15 +126,16 @@ static void measure_size(const struct session *session, struct runner *runners,
     for (size_t i = 0; i < session->count; i++) {
         struct runner *runner = &runners[i];
         struct curve *curve = runner->curve;
-        prepare(runner);
         set_up(runner, inputs);
+        prepare(runner);
         const double start = seconds_now();
         call(runner);
-        contenders[i] = (struct contender){.call = call,
-                                           .context = runner,
-                                           .prepare = prepare,
-                                           .best = seconds_now() - start,
-                                           .threaded = curve->threads > 1 || curve->step->opencl};
+        contenders[i] = (struct contender){
+            .call = session->settings.vary_inputs && !curve->resident ? call_with_nudged_input : call,
+            .context = runner,
+            .prepare = prepare,
+            .best = seconds_now() - start,
+            .threaded = curve->threads > 1 || curve->step->opencl};
         if (index == 0 && curve->step->opencl) /* That call compiled the kernels. */
             contenders[i].best = 0;
         require_inputs_intact(&runner->product, seed);

@@ -55,8 +55,8 @@ void print_conditions(const struct result *result)
 
 double peak_of(const struct result *result)
 {
-    return fmax(*fact_numbers(&result->facts, "peak_gflops", 1),
-                *fact_numbers(&result->facts, "tensor_peak_gflops", 1));
+    return fmax(fact_number(&result->facts, "peak_gflops"),
+                fact_number(&result->facts, "tensor_peak_gflops"));
 }
 
 void print_closing(struct words written, const struct result *result, bool plotted)

@@ -64,7 +64,7 @@ TEST(an_ignored_leading_dimension_is_found)
 TEST(reads_out_of_bounds_are_found_even_if_unused)
 {
     assert_contains(check_fails(RIGHT "if (m && k) (void)*(volatile double *)&A(m, k - 1);"),
-                    "touched A(1,0), but A is 1×1");
+                    "touched A(0,1), but A is 1×1");
     assert_contains(check_fails(RIGHT "if (n && k) (void)*(volatile double *)&b[-1];"), "touched B(-1,0)");
     assert_contains(check_fails(RIGHT "if (m && k > 1 && lda > m) (void)*(volatile double *)&A(m, 0);"),
                     "touched A(1,0), but A is 1×2");

@@ -56,7 +56,7 @@ TEST(other_encodings_and_layouts_read_alike)
 {
     static const char *const commands[] = {"iconv -t UTF-16", "printf '\\357\\273\\277'; cat",
                                            "tr '\\n' '\\r'", "sed 's/^[0-9].*/\\t&; % a note/'",
-                                           "tr '\\n' ';' | sed 's/;/;\\n/'"};
+                                           "sed '/^[0-9]/s/ /, /g'"};
     const char *path = format("%s/theirs.m", fresh_folder());
     for (size_t i = 0; i < COUNT(commands); i++) {
         struct result result;

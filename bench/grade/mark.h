@@ -1,0 +1,34 @@
+/* Marking one submission. */
+#ifndef BENCH_MARK_H
+#define BENCH_MARK_H
+
+#include "bench/step/step.h"
+
+/* A starter file of mmult/exercises/, and the target that its opening comment states. */
+struct exercise {
+    const char *name; /* NULL without EXERCISE */
+    struct step starter, model;
+    double percent;
+    const char *sizes;
+};
+
+struct mark {
+    const char *name, *path;
+    const char *status, *reason; /* The reason is one line. */
+    const char *log, *details, *command;
+    bool timed, target_met;
+    const char *sizes;
+    double gflops, percent_of_openblas, percent_of_model; /* 0 if not measured */
+};
+
+struct exercise exercise_from_option(void);
+/* Fills in all but the name and the path. */
+void mark_submission(struct mark *mark, const struct exercise *exercise, int multiple);
+
+/* Why the step may not be marked, or NULL: it calls a library, or includes our own answer. */
+const char *forbidden_call(const struct step *step);
+const char *forbidden_include(const struct step *step, const struct exercise *exercise);
+/* The numbered step whose text this is, or NULL. */
+const char *copy_of_step(const struct step *step);
+
+#endif

@@ -1,0 +1,27 @@
+/* Exercise: cache blocking.
+ *
+ * multiply_tiles is MMult4: fast while A fits in the cache, and slow beyond. Call it on one MC×KC block
+ * of A at a time. The last blocks are smaller, and `make check NEW=mine.c` will notice if they are wrong.
+ * Then choose MC and KC for your own L2, and hold your choice against `make blocks NEW=mine.c`.
+ *
+ * Target: 85% of MMult5 at n = 1800.
+ *
+ *     cp mmult/exercises/blocking.c mine.c
+ *     make cache NEW=mine.c OLD=MMult4
+ *     make grade SUBMISSIONS=mine.c EXERCISE=blocking */
+#include "mmult.h"
+#include "parts/simd_tiles.h"
+
+/* TODO: choose these. MC should be a multiple of MR, the tile's height; 24 is one on every processor. */
+#ifndef MC
+#define MC 24
+#endif
+#ifndef KC
+#define KC 8
+#endif
+
+void MY_MMult(int m, int n, int k, double *a, int lda, double *b, int ldb, double *c, int ldc)
+{
+    /* TODO: loop over the blocks of A. Which rows of B, and which of C, go with the block at A(i, p)? */
+    multiply_tiles(m, n, k, a, lda, b, ldb, c, ldc);
+}
