@@ -26,4 +26,5 @@ COURSE_TESTS := $(patsubst %.c,$(O)/%,$(wildcard tests/course/test_*.c))
 TESTS += $(COURSE_TESTS)
 SANITIZED_TESTS += $(filter-out %/test_make %/test_docs,$(COURSE_TESTS))
 $(COURSE_TESTS): | $(DRIVER)
-$(O)/tests/course/test_plot: $(TOOLS)/bench/results/result.o $(TOOLS)/bench/results/facts.o
+$(O)/tests/course/test_docs: $(TOOLS)/bench/pages/document.o
+$(O)/tests/course/test_plot $(O)/tests/course/test_lab: $(TOOLS)/bench/results/result.o $(TOOLS)/bench/results/facts.o

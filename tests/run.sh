@@ -16,6 +16,7 @@ shift
 unset MAKEFLAGS MFLAGS MAKELEVEL ONLY BUILD TEST_LOG
 for program; do
     echo "== $program"
+    start=$(date +%s)
     { "$program" 2>&1; echo "exit status $?"; } | tee "$log.out" | grep -v -e '^\[ RUN ' -e '^exit status 0'
     sed -n -e "s|^\[       OK \]|passed: $program|p" "$log.out" >>"$log"
     sed -n -e "s|^\[  FAILED  \] \([^ ]*\)$|failed: $program \1|p" \
@@ -24,4 +25,5 @@ for program; do
         echo "failed: $program $(tail -n 1 "$log.out")" >>"$log"
     fi
     rm -f "$log.out"
+    echo "   $(($(date +%s) - start)) s"
 done

@@ -13,8 +13,8 @@
 #include <stdlib.h>
 
 enum { MOST_STEPS = 14, ROOFS = CACHE_LEVELS + 1 };
-/* Multiply-adds for each step: what Valgrind simulates in a couple of seconds. */
-static const double SIMULATED_WORK = 15e6;
+/* Multiply-adds for each step: what Valgrind simulates in about two seconds. */
+static const double SIMULATED_WORK = 26e6;
 
 struct reading {
     double (*read_through)(const double *, size_t);

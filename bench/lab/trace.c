@@ -7,6 +7,11 @@
 /* A holds 288 lines, so it does not fit in the cache. A block of it holds 72, and does. */
 enum { SIZE = 48, LARGEST_SIZE = 96, CACHE_LINES = 128, BLOCK = 24 };
 
+static bool wants_gif(void)
+{
+    return option_int("GIF", 1, 0, 1);
+}
+
 int trace_command(void)
 {
     struct step steps[2];
@@ -17,6 +22,7 @@ int trace_command(void)
     for (size_t i = 0; i < count; i++)
         taken[i] = build_for_valgrind(&steps[i], (struct blocks){BLOCK, BLOCK, 2 * BLOCK, 64 * (size_t)lines},
                                       i + 1 == count, &sweep);
+    wants_gif();
     finish_options();
 
     struct facts facts = new_experiment("trace");
@@ -104,7 +110,7 @@ void present_trace(const struct facts *facts, const char *base, struct words *dr
 
     write_trace_page(&animation, format("%s.html", base));
     words_add(drawn, "html");
-    if (have_program("gnuplot")) {
+    if (wants_gif() && have_program("gnuplot")) {
         write_trace_gif(&animation, format("%s.gif", base));
         words_add(drawn, "gif");
     }

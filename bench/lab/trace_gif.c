@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { FRAMES = 192, FINAL_PAUSE_FRAMES = 16, PANE_PIXELS = 500 };
+enum { FRAMES = 144, FINAL_PAUSE_FRAMES = 16, PANE_PIXELS = 500 };
 
 /* Indices into the palette below, which has the page's colours. */
 enum state { BLANK, OUTSIDE, CACHED, JUST_HIT, JUST_MISSED };
@@ -78,7 +78,7 @@ void write_trace_gif(const struct animation *animation, const char *path)
     const struct output script = output_open(format("%s/trace.gp", folder)),
                         frames = output_open(frames_path);
     fprintf(script.file,
-            "set encoding utf8\nset terminal gif animate optimize delay 12 size %d,%d noenhanced font "
+            "set encoding utf8\nset terminal gif animate optimize delay 15 size %d,%d noenhanced font "
             "'DejaVu Sans,14'\n"
             "set output %s\nunset key; unset tics; unset border; unset colorbox; set margins 0,0,0,0\n"
             "set palette maxcolors 5; set palette defined " PALETTE "; set cbrange [-0.5:4.5]\n"

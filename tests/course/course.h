@@ -8,6 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* The driver of this build, so the sanitized one under BUILD=debug. */
 #define MMULT CONFIG_FOLDER "/mmult"
@@ -17,7 +18,7 @@
 
 #define LOOPS(m, n, k) \
     "for (int j = 0; j < " #n "; j++) for (int p = 0; p < " #k "; p++) for (int i = 0; i < " #m "; i++) "
-#define RIGHT LOOPS(m, n, k) "C(i, j) += A(i, p) * B(p, j);"
+#define RIGHT LOOPS(m, n, k) "C(i, j) += A(i, p) * B(p, j);\n"
 
 /* Writes a file whose MY_MMult has this body, and returns its path. */
 static inline const char *kernel_in(const char *folder, const char *name, const char *body)
@@ -51,6 +52,16 @@ static inline void assert_picture(const char *folder, const char *base)
 {
     assert_true(starts_with(text_in(folder, format("%s.png", base)), "\x89PNG"));
     assert_contains(text_in(folder, format("%s.svg", base)), "</svg>");
+}
+
+/* The page's HTML once its scripts have had five seconds. Chromium's sandbox refuses to run as root. */
+static inline const char *in_chromium(const char *path)
+{
+    return expect_success(
+        shell("chromium --headless --disable-gpu --no-first-run --disable-background-networking "
+              "--disable-component-update --disable-sync --disable-dev-shm-usage %s --user-data-dir=%s "
+              "--virtual-time-budget=5000 --dump-dom file://%s",
+              geteuid() == 0 ? "--no-sandbox" : "", fresh_folder(), path));
 }
 
 static inline void need_opencl(void)

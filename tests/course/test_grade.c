@@ -1,0 +1,160 @@
+/* Marking a class in which everything goes wrong. */
+#include "course.h"
+
+#define FAST "multiply_tiles(m, n, k, a, lda, b, ldb, c, ldc);"
+
+/* The body goes inside a MY_MMult that may use FAST. */
+static void submit(const char *folder, const char *name, const char *body)
+{
+    const char *path = kernel_in(folder, name, body);
+    write_text(path, format("#include \"parts/simd_tiles.h\"\n%s", read_text(path)));
+}
+
+static const char *row_of(const char *csv, const char *name)
+{
+    const struct words rows = lines_of(csv);
+    for (size_t i = 0; i < rows.count; i++)
+        if (starts_with(rows.items[i], format("\"%s\",", name)))
+            return rows.items[i] + strlen(name) + 3;
+    die("%sThere is no row for %s.", csv, name);
+}
+
+TEST(each_failure_costs_only_its_own_row)
+{
+    static const char *const class[][3] = {
+        {"good", FAST, "^pass,\"\",[0-9.]+,[0-9.]+$"},
+        {"edges", "m -= m % 4;" FAST, "^edges,.*m=1 n=1 k=1.*,[0-9.]+,[0-9.]+$"},
+        {"wide_edges", "n -= n % 32;" FAST, "^edges,.*,[0-9.]+,[0-9.]+$"},
+        {"wrong", FAST FAST, "^wrong,.*,,$"},
+        {"syntax", "nonsense;", "^compile,.*nonsense"},
+        {"crashes", "abort();", "^crash,"},
+        {"hangs", "for (volatile int stuck = 1; stuck;) {}", "^timeout,"},
+        {"prints", "for (;;) puts(\"hello\");", "^output,"},
+        {"exits", "exit(0);", "^exit,"},
+        {"blas", "void cblas_dgemm(void); cblas_dgemm();", "^forbidden,.*cblas_dgemm"},
+        {"loads", "void *dlopen(const char *, int); dlopen(\"libopenblas.so.0\", 2);" FAST,
+         "^forbidden,.*dlopen"},
+        {"includes",
+         "}\n#define MY_MMult theirs\n#define WHERE \"MMult4.c\"\n#include WHERE\nvoid unused(void) {",
+         "^forbidden,.*MMult4.c"},
+        {"skips",
+         "static int last; if (m > 100 && m == n && m == k && m % 24 == 0 && last == m) return; last = "
+         "m;" FAST,
+         "^repeats,"},
+        {"remembers",
+         "static double kept[120 * 120]; static int known;"
+         "if (m != 120 || n != 120 || k != 120) {" FAST "return; }"
+         "if (!known++) multiply_tiles(m, n, k, a, lda, b, ldb, kept, m);" LOOPS(
+             m, n, 1) "C(i, j) += kept[j * m + i];",
+         "^repeats,"},
+#ifndef __SANITIZE_ADDRESS__
+        {"hoards", "volatile char *all = malloc((size_t)3 << 30); all[0] = 1;" FAST, "^crash,"},
+#endif
+    };
+    const char *in = fresh_folder(), *out = fresh_folder();
+    for (size_t i = 0; i < COUNT(class); i++)
+        submit(in, format("%s.c", class[i][0]), class[i][1]);
+    make_folder(format("%s/empty", in));
+    write_text(format("%s/notes.txt", in), "");
+    assert_contains(expect_success(shell(MMULT " grade SUBMISSIONS=%s OUTPUT_DIR=%s TIMEOUT=%d", in, out,
+                                         *CONFIG_DEBUG_FLAGS ? 10 : 3)),
+                    "notes.txt");
+
+    const char *csv = read_text(format("%s/grades.csv", out));
+    assert_int_equal(lines_of(csv).count, COUNT(class) + 2);
+    assert_true(starts_with(csv, "name,status,reason,gflops,percent_of_openblas\n"));
+    for (size_t i = 0; i < COUNT(class); i++)
+        if (!matches(row_of(csv, class[i][0]), class[i][2]))
+            fail_msg("%s: %s", class[i][0], row_of(csv, class[i][0]));
+    assert_true(starts_with(row_of(csv, "empty"), "missing,"));
+    assert_contains(text_in(out, "feedback/syntax.txt"), "syntax.c:9:");
+    const char *feedback = text_in(out, "feedback/edges.txt");
+    assert_contains(feedback, "m=1 n=1 k=1");
+    assert_contains(expect_failure(shell("%s", lines_of(strstr(feedback, "make check")).items[0])),
+                    "m=1 n=1 k=1");
+}
+
+TEST(names_stay_text)
+{
+    const char *in = fresh_folder(), *out = fresh_folder();
+    static const char *const names[] = {"=1+1.c", "Zoë O'Neil, \"Z\".c", "<b>$(exit 1)`x`.c", "-o.c", "a b.c",
+                                        "a_b.c"};
+    for (size_t i = 0; i < COUNT(names); i++)
+        submit(in, names[i], format("fault_%zu;", i));
+    expect_success(shell(MMULT " grade SUBMISSIONS=%s OUTPUT_DIR=%s", in, out));
+    const char *csv = text_in(out, "grades.csv");
+    assert_true(starts_with(csv, "\xef\xbb\xbf"));
+    assert_contains(row_of(csv, "'=1+1"), "fault_0");
+    assert_contains(row_of(csv, "Zoë O'Neil, \"\"Z\"\""), "fault_1");
+    assert_contains(row_of(csv, "'-o"), "fault_3");
+    assert_contains(text_in(out, "leaderboard.html"), "&lt;b&gt;$(exit 1)");
+    assert_lacks(text_in(out, "leaderboard.html"), "<b>");
+    assert_int_equal(folder_names(format("%s/feedback", out)).count, COUNT(names));
+    const char *command = strstr(text_in(out, "feedback/_b___exit_1__x_.txt"), "make check");
+    assert_contains(expect_failure(shell("%s", lines_of(command).items[0])), "fault_2");
+}
+
+TEST(a_students_folder_is_one_submission)
+{
+    const char *in = fresh_folder(), *out = fresh_folder(), *folder = format("%s/student/src", in);
+    make_folder(folder);
+    submit(folder, "mine.c", "int nothing(void); m += nothing();" FAST);
+    write_text(format("%s/helper.c", folder), "int nothing(void) { return 0; }\n");
+    write_text(format("%s/try.c", folder), "int main(void) { does not build }\n");
+    make_folder(format("%s/undecided", in));
+    submit(format("%s/undecided", in), "one.c", FAST);
+    submit(format("%s/undecided", in), "two.c", FAST);
+    expect_success(shell(MMULT " grade SUBMISSIONS=%s OUTPUT_DIR=%s TIMEOUT=20", in, out));
+    assert_true(starts_with(row_of(text_in(out, "grades.csv"), "student"), "pass,"));
+    assert_contains(row_of(text_in(out, "grades.csv"), "undecided"), "several files define MY_MMult");
+}
+
+TEST(an_exercise_adds_its_target)
+{
+    const char *in = fresh_folder(), *out = fresh_folder();
+    submit(in, "borrowed.c", FAST);
+    copy_file("mmult/MMult4.c", format("%s/copied.c", in));
+    kernel_in(in, "own.c",
+              "typedef double v __attribute__((vector_size(16), aligned(8))); int even = m - m % 2;" LOOPS(
+                  1, n, k) "{ for (int r = 0; r < even; r += 2) *(v *)&C(r, j) += *(v *)&A(r, p) * B(p, j);"
+                           "if (m % 2) C(even, j) += A(even, p) * B(p, j); }");
+    expect_success(shell(MMULT " grade SUBMISSIONS=%s EXERCISE=simd OUTPUT_DIR=%s TIMEOUT=20", in, out));
+    const char *csv = read_text(format("%s/grades.csv", out));
+    assert_contains(csv, ",percent_of_step,target_met\n");
+    assert_true(matches(row_of(csv, "borrowed"), "^forbidden,.*starter does not give.*,no$"));
+    /* Whatever speed it had, the verdict must follow from it. */
+    const char *own = row_of(csv, "own");
+    const struct words cells = lines_of(replaced(own, ",", "\n"));
+    const double percent = strtod(cells.items[4], NULL);
+    assert_true(starts_with(own, "pass,") && percent > 0 &&
+                (percent == 80 || equal(cells.items[5], percent > 80 ? "yes" : "no")));
+    assert_contains(expect_failure(shell(MMULT " grade SUBMISSIONS=%s EXERCISE=juggling", in)),
+                    "blocking, loop_order");
+    assert_contains(expect_failure(shell(MMULT " grade SUBMISSIONS=%s", fresh_folder())), "holds no .c file");
+}
+
+TEST(every_starter_is_right_and_says_what_to_do)
+{
+    const struct words paths = files_below("mmult/exercises", ".c");
+    assert_true(paths.count >= 6);
+    for (size_t i = 0; i < paths.count; i++) {
+        assert_true(matches(read_text(paths.items[i]), "Target: [0-9]+% of MMult[0-9]+ at n = .*TODO"));
+        if (*CONFIG_OPENCL_LIBS || !strstr(paths.items[i], "opencl"))
+            assert_true(starts_with(expect_success(shell(MMULT " check QUICK=1 NEW=%s", paths.items[i])),
+                                    base_name(paths.items[i])));
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_failure_costs_only_its_own_row),
+        cmocka_unit_test(names_stay_text),
+        cmocka_unit_test(a_students_folder_is_one_submission),
+        cmocka_unit_test(an_exercise_adds_its_target),
+        cmocka_unit_test(every_starter_is_right_and_says_what_to_do),
+    };
+    if (*CONFIG_DEBUG_FLAGS) /* Timing a class under the sanitizers would take minutes. */
+        cmocka_set_test_filter("names_*");
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
