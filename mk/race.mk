@@ -40,3 +40,12 @@ race-figures: $(O)/race_cpu
 $(O)/tests/race/libcuda.so.1: $(O)/tests/race/mock_cuda.o
 	@$(LINK) -shared $^ -lopenblas -lm -o $@
 	@ln -sf libcuda.so.1 $(@D)/libcublas.so
+
+$(O)/tests/race/libfaulty.so: $(O)/tests/race/faulty_blas.o
+	@$(LINK) -shared $^ -o $@
+
+TESTS += $(O)/tests/race/test_race $(O)/tests/race/test_race_opencl
+SANITIZED_TESTS += $(O)/tests/race/test_race
+$(O)/tests/race/test_race: $(O)/race_cpu $(O)/tests/race/libfaulty.so
+$(O)/tests/race/test_race_opencl: $(O)/race_opencl $(O)/libmmult_cl.so $(O)/tests/race/libcuda.so.1
+tests/race/_FLAGS := -DBUILT='"$(O)"'

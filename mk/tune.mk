@@ -20,3 +20,21 @@ tune-figures: $(O)/tune_cpu
 	@$(foreach file,$(wildcard output/recorded/*/tune_*.tsv), \
 	    $< tune FILES=$(file) TAG=$(word 3,$(subst /, ,$(file))) OUTPUT_DIR=$(O)/tune-figures > /dev/null &&) \
 	    cp $(O)/tune-figures/*.png docs/figures/
+
+TUNE_TESTS := $(O)/tests/tune
+TESTS += $(patsubst %,$(TUNE_TESTS)/test_%,database search store tuner libraries)
+SANITIZED_TESTS += $(patsubst %,$(TUNE_TESTS)/test_%,database search store tuner)
+
+# The database's code without the shipped text, for programs that bring their own.
+DATABASE_CODE := $(filter-out %/shipped_cpu.o %/shipped_opencl.o,$(TUNING_OBJECTS))
+$(TUNE_TESTS)/test_database: $(DATABASE_CODE)
+$(TUNE_TESTS)/test_database: TEST_LIBS += -Wl,--wrap=calloc
+$(TUNE_TESTS)/test_search: $(patsubst %,$(O)/bench/tune/%.o,search candidates verdict) $(O)/src/tuning/space.o
+$(TUNE_TESTS)/test_store: $(O)/bench/tune/store.o $(TUNING_OBJECTS)
+$(TUNE_TESTS)/test_tuner: $(TUNE_TESTS)/toy
+$(TUNE_TESTS)/toy: $(TUNE_TESTS)/toy.o $(TUNE_OBJECTS) $(DATABASE_CODE) $(COMMON)
+	@$(LINK) -Wl,--wrap=clock_gettime $^ $(COMMON_LIBS) -o $@
+$(TUNE_TESTS)/test_libraries: $(sort $(LIBMMULT_OBJECTS) $(LIBMMULT_CL_OBJECTS)) $(O)/bench/tune/journal.o \
+                              $(patsubst %,$(O)/%,tune_cpu tune_opencl race_cpu race_opencl libmmult.so libmmult_cl.so)
+$(TUNE_TESTS)/test_libraries: TEST_LIBS += $(OPENCL_LIBS)
+tests/tune/_FLAGS := -DBUILT='"$(O)"'

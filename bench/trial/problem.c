@@ -57,6 +57,8 @@ size_t operand_bytes(const struct problem *problem, enum operand operand)
 
 double problem_flops(const struct problem *p)
 {
+    if (p->routine == MOVE)
+        return (double)(operand_bytes(p, OPERAND_A) + operand_bytes(p, OPERAND_C));
     const double elements = is_rank_k(p->routine) ? p->n * (p->n + 1.0) / 2 : (double)p->m * p->n;
     const int products = p->routine == SYR2K || p->routine == HER2K ? 2 : 1;
     return (is_complex(p->precision) ? 8 : 2) * products * elements * p->k;

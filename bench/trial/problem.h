@@ -37,6 +37,7 @@ int leading_dimension(const struct problem *problem, enum operand operand);
 size_t operand_elements(const struct problem *problem, enum operand operand);
 size_t operand_bytes(const struct problem *problem, enum operand operand);
 
+/* For MOVE, the bytes read and written instead. */
 double problem_flops(const struct problem *problem);
 /* "dgemm" */
 const char *problem_routine(const struct problem *problem);

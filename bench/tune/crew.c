@@ -50,6 +50,18 @@ void crew_stop(struct crew *crew)
         dismiss(&crew->members[i]);
 }
 
+void crew_stop_busy(struct crew *crew)
+{
+    for (int i = 0; i < crew->size; i++)
+        if (crew->members[i].busy)
+            dismiss(&crew->members[i]);
+}
+
+bool crew_is_fresh(const struct crew *crew, const struct member *member)
+{
+    return !member->worker.pid || member->stage != crew->stage;
+}
+
 struct member *crew_idle(struct crew *crew)
 {
     for (int i = 0; i < crew->active; i++)
@@ -70,7 +82,7 @@ static void ask(struct crew *crew, struct member *member, struct request request
 {
     if (!member->worker.pid)
         member->worker = worker_start(become_worker, crew);
-    request.stage = crew->stage;
+    request.stage = member->stage = crew->stage;
     worker_ask(&member->worker, &request, sizeof request);
 }
 
@@ -88,7 +100,7 @@ static const char *await(struct member *member, double seconds, struct answer *a
 void crew_start_check(struct crew *crew, struct member *member, struct request request, void *errand)
 {
     ask(crew, member, request);
-    *member = (struct member){member->worker, true, errand, 0};
+    *member = (struct member){member->worker, member->stage, true, errand, 0};
 }
 
 struct member *crew_await_check(struct crew *crew, double until, const char **failure)
@@ -112,8 +124,6 @@ struct member *crew_await_check(struct crew *crew, double until, const char **fa
 const char *crew_run_alone(struct crew *crew, struct member *member, struct request request, double seconds,
                            struct answer *answer)
 {
-    if (!member && !(member = crew_idle(crew)))
-        dismiss(member = &crew->members[0]);
     for (const struct member *other = crew->members; other < crew->members + crew->size; other++)
         if (other != member && other->busy)
             worker_freeze(&other->worker);

@@ -10,6 +10,7 @@ enum { MOST_WORKERS = 16 };
 
 struct member {
     struct worker worker;
+    int stage; /* of its last request */
     bool busy;
     void *errand;   /* the caller's note of what it is checking; NULL once nobody waits for that */
     double seconds; /* spent on it, not counting the time frozen */
@@ -30,9 +31,12 @@ bool is_worker(void);
  * coming work compiles, it goes to a single new worker. */
 void crew_next_stage(struct crew *crew, bool compiles);
 void crew_stop(struct crew *crew);
+void crew_stop_busy(struct crew *crew);
 
 /* NULL if all are busy. */
 struct member *crew_idle(struct crew *crew);
+/* Whether it has yet to build anything in this stage. */
+bool crew_is_fresh(const struct crew *crew, const struct member *member);
 bool crew_has_errands(const struct crew *crew);
 void crew_start_check(struct crew *crew, struct member *member, struct request request, void *errand);
 
@@ -40,8 +44,9 @@ void crew_start_check(struct crew *crew, struct member *member, struct request r
  * *failure is NULL if the check passed. */
 struct member *crew_await_check(struct crew *crew, double until, const char **failure);
 
-/* Runs a request on `member`, or on anyone if that is NULL, with the machine to itself. Returns NULL, or
- * what went wrong. */
+/* Runs a request on an idle member, with the machine to itself. Returns NULL, or
+ * what went wrong. A frozen worker may hold the lock of its driver's cache, so while any is busy the request
+ * must need nothing built. */
 const char *crew_run_alone(struct crew *crew, struct member *member, struct request request, double seconds,
                            struct answer *answer);
 

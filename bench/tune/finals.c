@@ -65,7 +65,7 @@ static bool check_finalists(struct run *run, const struct job *job, const struct
                 crew_start_check(&run->crew, idle,
                                  job_check(job, trial->setting, (int)(next / finalists->count)), trial);
         }
-        show_progress(run, job, "checking finalists");
+        show_progress(run, job, "checks after");
         const char *failure = NULL;
         const struct member *member =
             crew_await_check(&run->crew, fmin(run->deadline, seconds_now() + 0.1), &failure);
@@ -92,7 +92,7 @@ static const char *time_round(struct run *run, const struct job *job, const stru
         request.settings[request.setting_count++] = finalists->trials[i]->setting;
     double last = 0;
     for (int pass = 0; pass < least || (pass < MOST_PASSES && seconds_now() + 2 * last < end); pass++) {
-        show_progress(run, job, "finals");
+        show_progress(run, job, "finals after");
         struct answer answer;
         const double began = seconds_now();
         const char *failure = run_timing(run, NULL, &request, &answer);

@@ -49,8 +49,8 @@ void show_progress(const struct run *run, const struct job *job, const char *doi
     struct trial *best = NULL;
     const struct event entry = job_event(job, TIMED, NULL);
     char text[200];
-    snprintf(text, sizeof text, "%s %s %s: %s, %zu tried, best %.2fx", entry.kernel, entry.precision,
-             entry.size, doing, job->search.count, search_leaders(&job->search, &best, 1) ? best->speed : 1);
+    snprintf(text, sizeof text, "%s %s %s: %s %zu, best %.2fx", entry.kernel, entry.precision, entry.size,
+             doing, job->search.count, search_leaders(&job->search, &best, 1) ? best->speed : 1);
     progress_show(fmin((seconds_now() - run->began) / (run->deadline - run->began), 1), text);
 }
 
@@ -86,6 +86,10 @@ const char *run_timing(struct run *run, struct member *member, const struct requ
 {
     if (out_of_time(run))
         return "out of time";
+    if (!member) {
+        crew_stop_busy(&run->crew);
+        member = crew_idle(&run->crew);
+    }
     double limit = run->crew.patience;
     for (int i = 0; i < request->problems.count; i++)
         limit += SLOWEST * request->expected[i] * request->setting_count * request->repeats;
@@ -101,23 +105,15 @@ void fail_trial(struct run *run, const struct job *job, struct trial *trial, con
     trial->speed = 0;
 }
 
-static bool only_moves(const struct job *job)
-{
-    return job->workload.timed.items[0].routine == MOVE;
-}
-
 double job_rate(const struct job *job, const double *seconds, int count)
 {
     double rates[MOST_PROBLEMS];
-    for (int i = 0; i < count; i++) {
-        const struct problem *p = &job->workload.timed.items[i];
-        const double bytes = (double)(operand_bytes(p, OPERAND_A) + operand_bytes(p, OPERAND_C));
-        rates[i] = 1e-9 * (only_moves(job) ? bytes : problem_flops(p)) / seconds[i];
-    }
+    for (int i = 0; i < count; i++)
+        rates[i] = 1e-9 * problem_flops(&job->workload.timed.items[i]) / seconds[i];
     return geomean(rates, (size_t)count);
 }
 
 const char *job_unit(const struct job *job)
 {
-    return only_moves(job) ? "GB/s" : "GFLOPS";
+    return job->workload.timed.items[0].routine == MOVE ? "GB/s" : "GFLOPS";
 }

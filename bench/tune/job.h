@@ -31,6 +31,7 @@ struct run {
     struct journal journal;
     const char *store;
     bool from_default;
+    size_t most_trials;     /* for one entry, its start included */
     double began, deadline; /* on the clock */
 };
 
@@ -49,7 +50,8 @@ void show_progress(const struct run *run, const struct job *job, const char *doi
 void catch_interruptions(void);
 bool was_interrupted(void);
 bool out_of_time(const struct run *run);
-/* crew_run_alone, with a time limit to suit the request and the budget. */
+/* crew_run_alone, with a time limit to suit the request and the budget. With no member given, all checks
+ * under way are stopped, and the request may build kernels. */
 const char *run_timing(struct run *run, struct member *member, const struct request *request,
                        struct answer *answer);
 /* Logs the failure, and takes the trial out of the running. */

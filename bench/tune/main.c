@@ -148,6 +148,7 @@ static void tune(char **command, const char *tag, double began)
                  .size =
                      option_int("WORKERS", (int)fmin(opened.most_workers, MOST_WORKERS), 1, MOST_WORKERS)},
         .from_default = option_choice("FROM", starts) == 1,
+        .most_trials = 1 + (size_t)option_int("TRIALS", MOST_TRIALS, 1, MOST_TRIALS),
         .began = began,
         .deadline = began + budget,
     };

@@ -89,13 +89,13 @@ static struct workload gemm_workload(struct target target)
         edges = (struct edges){2048, 3075, 4096};
     }
     add_cube(&workload, target, edges.lower);
-    if (target.size == TUNING_LARGE && on_cpu() && target.space != opencl_spaces[DIRECT])
+    if (target.size != TUNING_SMALL && on_cpu() && target.space != opencl_spaces[DIRECT])
         edges.odd = edges.lower + 3;
     else
         add_cube(&workload, target, edges.upper);
     add_other_shapes(&workload.timed, target.precision, edges.odd, edges.odd);
-    workload.weight +=
-        target.space == opencl_spaces[TENSOR] ? 8 : 0; /* Where it runs, the others seldom do. */
+    /* Where tensor cores run, the other kernels seldom do. */
+    workload.weight += starts_with(target.space->name, "gemm_tensor") ? 8 : 0;
     workload.least_seconds = on_cpu() ? 30 : 8;
     return workload;
 }
@@ -126,7 +126,7 @@ static struct workload move_workload(struct target target)
 static struct workload paths_workload(struct target target)
 {
     static const int edges[] = {12, 24, 40, 56, 80, 112, 160, 224, 320, 448, 640, 1040};
-    struct workload workload = {.weight = 2, .least_seconds = on_cpu() ? 20 : 8, .goes_last = true};
+    struct workload workload = {.weight = 2, .least_seconds = 20, .goes_last = true};
     for (size_t i = 0; i < COUNT(edges); i++)
         add_cube(&workload, target, edges[i]);
     workload.searched -= on_cpu() ? 3 : 0;

@@ -16,13 +16,19 @@ static double leading_speed(const struct search *search)
     return search_leaders(search, &leader, 1) ? leader->speed : 1;
 }
 
+static struct request search_timing(const struct job *job)
+{
+    struct request request = job_request(job, TIME, job->start);
+    request.problems.count = job->workload.searched;
+    return request;
+}
+
 /* The start is timed beside every candidate, so a slow spell of the machine cancels out of the ratio. */
 static void time_trial(struct run *run, struct job *job, struct member *member, struct trial *trial)
 {
     const double leader = leading_speed(&job->search);
-    struct request request = job_request(job, TIME, job->start);
+    struct request request = search_timing(job);
     request.settings[request.setting_count++] = trial->setting;
-    request.problems.count = job->workload.searched;
     request.repeats = REPEATS;
     request.give_up = HOPELESS * fmin(leader, 1);
 
@@ -48,7 +54,12 @@ static void time_trial(struct run *run, struct job *job, struct member *member, 
 static bool hand_out(struct run *run, struct job *job)
 {
     for (struct member *member; (member = crew_idle(&run->crew));) {
-        struct trial *trial = search_next(&job->search);
+        if (job->workload.compiles && crew_is_fresh(&run->crew, member)) {
+            /* A rehearsal, which builds what its timings will need while the others are still running. */
+            crew_start_check(&run->crew, member, search_timing(job), NULL);
+            continue;
+        }
+        struct trial *trial = job->search.count < run->most_trials ? search_next(&job->search) : NULL;
         if (!trial)
             return false;
         crew_start_check(&run->crew, member, job_check(job, trial->setting, 0), trial);
@@ -61,7 +72,7 @@ void profile(struct run *run, struct job *job, double end, double spent)
     const double began = seconds_now() - spent, share = end - seconds_now();
     for (int checked = 0;;) {
         const double until = began + share - finals_seconds(job, share);
-        show_progress(run, job, "searching");
+        show_progress(run, job, "trial");
         if (seconds_now() >= until || out_of_time(run) ||
             (!hand_out(run, job) && !crew_has_errands(&run->crew)))
             return;

@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-enum { SHALLOW = 256 };
-static const double LONGEST_CALL_SECONDS = 0.05;
+enum { SHALLOW = 128 };
+static const double LONGEST_CALL_SECONDS = 0.03;
 
 static bool look_up(struct tuning_query query, struct setting *setting, enum tuning_match *match)
 {
@@ -129,7 +129,7 @@ static bool resume(const struct journal *journal, struct job *job, double *spent
 const char *start_job(struct run *run, struct job *job, double *spent)
 {
     job->search = search_of(&job->candidates);
-    show_progress(run, job, "starting");
+    show_progress(run, job, "trial");
     const char *failure = find_working(run, job, false, &job->current);
     job->start = job->current;
     if (!failure && run->from_default)

@@ -280,18 +280,21 @@ bool tuning_entry_values(const struct tuning_entry *entry, const struct tuning_s
     return true;
 }
 
-/* An entry may name several levels: it then serves its own device, and that device's relatives too. */
+static bool excludes(struct tuning_span named, const char *actual)
+{
+    return named.length > 0 && !tuning_span_is(named, actual);
+}
+
 enum tuning_match tuning_entry_match(const struct tuning_entry *entry, const struct tuning_device *device)
 {
-    const bool has_vendor = entry->vendor.length > 0, has_type = entry->type.length > 0;
-    if (entry->device.length > 0 && tuning_span_is(entry->device, device->name))
-        return TUNING_EXACT_DEVICE;
-    if (entry->architecture.length > 0 && tuning_span_is(entry->architecture, device->architecture))
-        return TUNING_ARCHITECTURE;
-    if (!has_vendor && !has_type)
-        return entry->device.length > 0 || entry->architecture.length > 0 ? TUNING_NO_MATCH : TUNING_DEFAULT;
-    if ((has_vendor && !tuning_span_is(entry->vendor, device->vendor)) ||
-        (has_type && !tuning_span_is(entry->type, device->type)))
+    if (excludes(entry->device, device->name) || excludes(entry->architecture, device->architecture) ||
+        excludes(entry->vendor, device->vendor) || excludes(entry->type, device->type))
         return TUNING_NO_MATCH;
-    return has_vendor && has_type ? TUNING_VENDOR_AND_TYPE : TUNING_VENDOR_OR_TYPE;
+    if (entry->device.length > 0)
+        return TUNING_EXACT_DEVICE;
+    if (entry->architecture.length > 0)
+        return TUNING_ARCHITECTURE;
+    if (entry->vendor.length > 0 && entry->type.length > 0)
+        return TUNING_VENDOR_AND_TYPE;
+    return entry->vendor.length > 0 || entry->type.length > 0 ? TUNING_VENDOR_OR_TYPE : TUNING_DEFAULT;
 }

@@ -54,6 +54,7 @@ bool tuning_readable(const char *text, size_t length, int *line, struct tuning_f
 bool tuning_entry_values(const struct tuning_entry *entry, const struct tuning_space *space, int *values,
                          struct tuning_fault *fault);
 
+/* Whatever the entry says of its device must hold; the narrowest thing that it says gives the match. */
 enum tuning_match tuning_entry_match(const struct tuning_entry *entry, const struct tuning_device *device);
 
 /* Equality that ignores letter case, blanks and quotation marks. */

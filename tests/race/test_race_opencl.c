@@ -1,0 +1,66 @@
+/* make race ON=opencl, on PoCL, against the real CLBlast and a stand-in for cuBLAS. */
+#include "tests/support/support.h"
+
+#include <string.h>
+
+static const char *folder;
+
+static const char *race(const char *cuda_device, const char *options)
+{
+    folder = fresh_folder();
+    return expect_success(shell("MOCK_DEVICE=%s LD_LIBRARY_PATH=" BUILT "/tests/race " BUILT
+                                "/race_opencl LIBRARY=" BUILT
+                                "/libmmult_cl.so DEVICE=cpu NREPEATS=1 OUTPUT_DIR=%s %s",
+                                shell_quoted(cuda_device), folder, options));
+}
+
+static const char *stored(void)
+{
+    return read_file(format("%s/race_opencl.tsv", folder), NULL);
+}
+
+static void clblast_runs_with_both_settings_beside_an_empty_kernel(void **state)
+{
+    (void)state;
+    const char *output = race("another card", "ROUTINE=sgemm SHAPES=9x10x11");
+    assert_contains(output, "is not a CUDA device");
+    assert_contains(output, "this device is not a GPU");
+    assert_contains(stored(), "\tCLBlast\tdefault\tpeer\t");
+    assert_contains(stored(), "\tCLBlast\ttuned\tpeer\t");
+    assert_contains(stored(), "\tempty kernel\tdefault\tlatency\t");
+    assert_lacks(stored(), "cuBLAS");
+}
+
+static void cublas_gets_the_right_arguments_on_our_device(void **state)
+{
+    (void)state;
+    const char *device =
+        lines_of(race("", "WITHOUT=lib ROUTINE=sgemm SHAPES=1")).items[0] + strlen("Device: ");
+    const char *output = race(
+        device, "WITHOUT=clblast ROUTINE='hgemm sgemm zgemm zherk zher2k' TRANS='NT CN' SHAPES='9x10x11 3'");
+    assert_contains(output, "cuBLAS 13.1.2, TF32 off");
+    assert_lacks(output, "Left out");
+    assert_contains(stored(), "hgemm\tNT\t9\t10\t11\t1\tcuBLAS");
+    assert_contains(stored(), "zher2k\tCN\t10\t10\t11\t1\tcuBLAS");
+}
+
+static void the_portable_kernel_can_race_alone(void **state)
+{
+    (void)state;
+    const char *output = expect_success(
+        shell("MMULT_VERBOSE=1 " BUILT "/race_opencl LIBRARY=" BUILT "/libmmult_cl.so DEVICE=cpu "
+              "WITHOUT=lib KERNEL=portable ROUTINE=sgemm TRANS=NT SHAPES=5 NREPEATS=1 OUTPUT_DIR=%s",
+              fresh_folder()));
+    assert_contains(output, "kernel=gemm_portable");
+    assert_lacks(output, "kernel=gemm_direct");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(clblast_runs_with_both_settings_beside_an_empty_kernel),
+        cmocka_unit_test(cublas_gets_the_right_arguments_on_our_device),
+        cmocka_unit_test(the_portable_kernel_can_race_alone),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,135 @@
+/* A library for the real tuner to tune, whose candidates go wrong in every way that we know of. OpenBLAS
+ * does its sums. In its workers the clock moves only as the candidate dictates, so no test depends on timing.
+ */
+#include "bench/common/blas.h"
+#include "bench/common/text.h"
+#include "bench/trial/host.h"
+#include "bench/tune/crew.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+enum model {
+    USUAL = 1,
+    SLOW,
+    GOOD,
+    BEST,
+    LOPSIDED,
+    UNBUILDABLE,
+    CRASHING,
+    WRONG,
+    WRONG_WHEN_TRANSPOSED,
+    STRAYING,
+    HANGING
+};
+
+static const double milliseconds[] = {[USUAL] = 10,   [SLOW] = 40,    [GOOD] = 8,
+                                      [BEST] = 5,     [LOPSIDED] = 2, [UNBUILDABLE] = 1,
+                                      [CRASHING] = 1, [WRONG] = 1,    [WRONG_WHEN_TRANSPOSED] = 1,
+                                      [STRAYING] = 1, [HANGING] = 1};
+
+const char tuning_shipped_cpu[] = "version=1\nkernel=toy MODEL=1\n";
+const char tuning_shipped_opencl[] = "";
+
+static bool is_allowed(const int *v, const struct tuning_device *device, enum tuning_precision precision)
+{
+    (void)device, (void)precision;
+    return v[0] != HANGING || getenv("TOY_HANGS");
+}
+
+static const struct tuning_space toy = {
+    .name = "toy",
+    .precisions = 1 << TUNING_S | 1 << TUNING_D,
+    .parameters = {{"MODEL", "how it behaves", TUNING_VALUES(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11)}},
+    .rules = {{"hanging is asked for", is_allowed}},
+};
+
+static const struct backend *blas;
+static struct problem prepared;
+static int model;
+static long long nanoseconds;
+
+int __real_clock_gettime(clockid_t clock, struct timespec *time);
+int __wrap_clock_gettime(clockid_t clock, struct timespec *time)
+{
+    if (!is_worker())
+        return __real_clock_gettime(clock, time);
+    *time = (struct timespec){nanoseconds / 1000000000, nanoseconds % 1000000000};
+    return 0;
+}
+
+static const char *prepare(const struct problem *problem)
+{
+    prepared = *problem;
+    return blas->prepare(problem);
+}
+
+static void spoil(size_t index)
+{
+    const size_t bytes = (size_t)tuning_element_bytes(prepared.precision);
+    blas->write(OPERAND_C, index * bytes, &(double){0}, bytes);
+}
+
+/* $TOY_SIGNAL goes to the tuner when the best model is first tried. */
+static void interrupt_if_asked(void)
+{
+    const char *signal_number = getenv("TOY_SIGNAL");
+    if (signal_number && model == BEST) {
+        kill(getppid(), (int)strtol(signal_number, NULL, 10));
+        _exit(1);
+    }
+}
+
+static const char *run(void)
+{
+    interrupt_if_asked();
+    if (model == UNBUILDABLE)
+        return "the compiler said no";
+    if (model == CRASHING)
+        raise(SIGKILL);
+    while (model == HANGING)
+        pause();
+    const bool transposed = prepared.transb != 'N';
+    nanoseconds += (long long)(1e6 * (model == LOPSIDED && transposed ? 11 : milliseconds[model]));
+    const char *failure = blas->run();
+    if (model == WRONG || (model == WRONG_WHEN_TRANSPOSED && transposed))
+        spoil((size_t)prepared.m - 1);
+    if (model == STRAYING && prepared.slack == 2)
+        spoil((size_t)prepared.m);
+    return failure;
+}
+
+static struct opened_subject open_toy(void)
+{
+    static struct tuning_device device = {.name = "Toy \"1\""};
+    static struct backend backend;
+    setenv("OPENBLAS_NUM_THREADS", "1", 1);
+    blas = host_backend(blas_open_openblas().handle);
+    backend = (struct backend){blas->reserve, blas->write, blas->read, prepare, run};
+    return (struct opened_subject){&device, &backend, 3};
+}
+
+static struct workload workload_of(struct target target)
+{
+    struct workload workload = {awkward_products(target.precision), .searched = 1, .tolerated_loss = 0.02,
+                                .compiles = true, .weight = 1};
+    add_problem(&workload.timed, gemm_problem(target.precision, 100, 100, 100));
+    add_other_shapes(&workload.timed, target.precision, 100, 100);
+    return workload;
+}
+
+static void begin(struct target target, int threads)
+{
+    (void)target, (void)threads;
+}
+
+static void force(struct target target, const int *values)
+{
+    (void)target;
+    model = values[0];
+}
+
+const struct subject subject = {
+    "toy", (const struct tuning_space *const[]){&toy, NULL}, open_toy, workload_of, begin, force};
