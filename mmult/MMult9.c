@@ -13,7 +13,7 @@
 void MY_MMult(int m, int n, int k, double *a, int lda, double *b, int ldb, double *c, int ldc);
 
 /* Some microseconds of work. */
-static const double FLOPS_PER_THREAD = 40e3 * LANES;
+static const double FLOPS_PER_THREAD = 20e3 * LANES;
 
 /* The number of pieces down C that makes them squarest. */
 static int grid_rows(int threads, int m, int n)

@@ -14,11 +14,19 @@
 
 #include "micro_kernel.h"
 
-INLINE void pack_a_panel(int rows, int k, const double *a, int lda, double *restrict panel)
+/* Reads straight down each column of A, and deals it out to the panels. */
+static inline void pack_a(int m, int k, const double *a, int lda, double *restrict packed)
 {
     for (int p = 0; p < k; p++)
-        for (int i = 0; i < MR; i++)
-            *panel++ = i < rows ? A(i, p) : 0;
+        for (int i = 0; i < m; i += MR) {
+            double *to = &packed[(ptrdiff_t)i * k + (ptrdiff_t)p * MR];
+            if (i + MR <= m)
+                for (int r = 0; r < MR; r += LANES)
+                    store(&to[r], load(&A(i + r, p)));
+            else
+                for (int r = 0; r < MR; r++)
+                    to[r] = i + r < m ? A(i + r, p) : 0;
+        }
 }
 
 INLINE void pack_b_panel(int k, int columns, const double *b, int ldb, double *restrict panel)
@@ -26,15 +34,6 @@ INLINE void pack_b_panel(int k, int columns, const double *b, int ldb, double *r
     for (int p = 0; p < k; p++)
         for (int j = 0; j < NR; j++)
             *panel++ = j < columns ? B(p, j) : 0;
-}
-
-static inline void pack_a(int m, int k, const double *a, int lda, double *packed)
-{
-    int i = 0;
-    for (; i + MR <= m; i += MR)
-        pack_a_panel(MR, k, &A(i, 0), lda, &packed[(ptrdiff_t)i * k]);
-    if (i < m)
-        pack_a_panel(m - i, k, &A(i, 0), lda, &packed[(ptrdiff_t)i * k]);
 }
 
 static inline void pack_b(int k, int n, const double *b, int ldb, double *packed)
