@@ -53,5 +53,17 @@ $(CL_EMULATED:.o=.c): $(CL_TESTS)/tensor_%_source.c: \
         $(subst src/opencl/kernels/ptx,tests/opencl/ptx_emulation,$(call cl_tensor,%))
 	$(call embed,opencl_tensor_$*_source)
 $(CL_TESTS)/simulated: $(CL_TESTS)/simulated.o $(CL_CASES) $(CL_EMULATED) \
-                       $(filter-out $(CL_BUILT)/tensor_%,$(LIBMMULT_CL_OBJECTS)) $(COMMON)
+                       $(filter-out $(CL_BUILT)/tensor_% %/self_check.o,$(LIBMMULT_CL_OBJECTS)) $(COMMON)
 	@$(LINK) $^ $(OPENCL_LIBS) $(COMMON_LIBS) -o $@
+
+src/examples/_FLAGS := -Isrc/include
+
+ifneq ($(OPENCL_LIBS),)
+CL_TEST_PROGRAMS := $(patsubst %.c,$(O)/%,$(wildcard tests/opencl/test_*.c))
+TESTS += $(CL_TEST_PROGRAMS)
+SANITIZED_TESTS += $(filter-out %/test_programs,$(CL_TEST_PROGRAMS))
+CL_WRAPPED := clGetDeviceInfo clCreateBuffer clCreateProgramWithSource clEnqueueNDRangeKernel
+$(CL_TEST_PROGRAMS): TEST_LIBS += $(CL_WRAPPED:%=-Wl,--wrap=%) $(OPENCL_LIBS)
+$(CL_TEST_PROGRAMS): $(CL_TESTS)/fixture.o $(CL_CASES) $(LIBMMULT_CL_OBJECTS)
+$(CL_TESTS)/test_programs: $(O)/mmult/parts/offload.o $(O)/mmult/parts/library_cl.o $(CL_TESTS)/simulated $(CL_TESTS)/check
+endif

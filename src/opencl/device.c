@@ -238,6 +238,8 @@ const char *device_status_name(cl_int status)
         NAMED(CL_INVALID_GLOBAL_WORK_SIZE),
     };
 #undef NAMED
+    if (status == CL_PLATFORM_NOT_FOUND_KHR)
+        return "CL_PLATFORM_NOT_FOUND_KHR";
     const int count = (int)(sizeof names / sizeof *names);
     return status <= 0 && status > -count && names[-status] ? names[-status] : "an unknown OpenCL error";
 }

@@ -11,7 +11,7 @@ void put_half(float, size_t, global half *) __asm__("_Z11vstore_halffmPU3AS1Dh")
 #define vload2(offset, x) ((number)((x)[0], (x)[1]))
 #define vstore2(value, offset, x) ((x)[0] = (value).s0, (x)[1] = (value).s1)
 
-#define MOST_WARPS 1024
+#define MOST_WARPS 64
 global ulong exchange[MOST_WARPS][32][3];
 
 #define LANE ((int)(get_local_id(0) % 32))

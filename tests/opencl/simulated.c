@@ -2,11 +2,19 @@
  * and forces small tiles, so that small matrices have several blocks and the ring turns. */
 #include "bench/common/text.h"
 #include "cases.h"
+#include "src/opencl/self_check.h"
 #include "src/opencl/tunable.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* It would take longer here than the calls do, and they are checked anyway. */
+int self_check(__attribute__((unused)) const struct engine *engine,
+               __attribute__((unused)) const struct kernel *kernel)
+{
+    return MMULT_CL_SUCCESS;
+}
 
 static void force_small_tiles(const char *path, char type)
 {
@@ -35,7 +43,9 @@ int main(int argc, char **argv)
         const int most = strchr("cz", *type) ? 20 : 36;
         for (int i = 0; i < strtol(argv[3], NULL, 10); i++, calls++) {
             const struct ranges ranges = {most / 2, most, *type == 'h' && equal(argv[1], "tensor") ? 70 : 26};
-            const struct test_case test = random_case(&seed, *type, i % routines_of(*type), ranges);
+            struct test_case test = random_case(&seed, *type, i % routines_of(*type), ranges);
+            if (test.alpha == 0) /* which would leave the path unused */
+                test.alpha = 1;
             if ((problem = verify(device.context, device.queue, &test, NULL)))
                 die("%s\n%s", problem, mmult_cl_build_log());
         }

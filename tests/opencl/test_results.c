@@ -1,0 +1,139 @@
+/* Every routine, type and portable path gives BLAS's result. */
+#include "fixture.h"
+#include "src/opencl/half.h"
+
+#include <stdlib.h>
+
+static void check_path(const char *path, int rounds)
+{
+    start_afresh(path);
+    uint64_t seed = (uint64_t)rounds;
+    for (const char *type = "hsdcz"; *type; type++)
+        for (int i = 0; i < rounds * routines_of(*type); i++) {
+            const struct test_case test =
+                random_case(&seed, *type, i % routines_of(*type), (struct ranges){0, 70, 70});
+            assert_right(&test);
+        }
+}
+
+TEST(the_direct_path_is_right)
+{
+    check_path("direct", 12);
+}
+
+TEST(the_portable_path_is_right)
+{
+    check_path("portable", 16);
+}
+
+TEST(the_automatic_choice_is_right)
+{
+    check_path("", 4);
+}
+
+TEST(blocks_in_several_bands_are_all_computed)
+{
+    start_afresh("");
+    struct test_case test = plain_gemm('d', 613, 97, 5);
+    assert_right(&test);
+    test = plain_gemm('d', 331, 331, 9);
+    test.routine = IS_SYRK;
+    assert_right(&test);
+}
+
+static int launches_for(struct test_case test)
+{
+    driver.launches = 0;
+    assert_right(&test);
+    return driver.launches;
+}
+
+TEST(operands_are_prepared_only_where_that_pays)
+{
+    start_afresh("");
+    assert_int_equal(launches_for(plain_gemm('d', 9, 9, 9)), 1);
+    assert_int_equal(launches_for(plain_gemm('d', 1, 700, 700)), 1);
+    assert_int_equal(launches_for(plain_gemm('d', 65, 65, 65)), 3);
+    struct test_case test = plain_gemm('d', 64, 64, 64);
+    assert_int_equal(launches_for(test), 2); /* B is transposed. */
+    test.transb = MMULT_CL_TRANS;
+    assert_int_equal(launches_for(test), 1);
+    test.at[0].offset = 1;
+    assert_int_equal(launches_for(test), 2); /* A is copied, to align it. */
+    test = plain_gemm('d', 65, 65, 65);
+    test.routine = IS_SYRK;
+    assert_int_equal(launches_for(test), 2); /* One padded A serves twice. */
+}
+
+TEST(a_misaligned_host_array_can_be_an_operand)
+{
+    start_afresh("portable");
+    struct test_case test = plain_gemm('d', 64, 64, 64);
+    struct trial trial = trial_start(device.context, &test);
+    double *array = aligned_alloc(64, trial.bytes[0] + 64);
+    for (size_t i = 0; i < test.m * test.k; i++)
+        array[1 + i] = ((double *)trial.host[0])[i];
+    clReleaseMemObject(trial.buffers[0]);
+    trial.buffers[0] = clCreateBuffer(device.context, CL_MEM_USE_HOST_PTR, trial.bytes[0], array + 1, NULL);
+    assert_int_equal(invoke(&test, trial.buffers, &device.queue, NULL), 0);
+    assert_int_equal(driver.launches, 3);
+    assert_null(trial_finish(&trial, device.queue, true));
+    free(array);
+}
+
+TEST(an_infinite_alpha_is_ignored_when_k_is_0)
+{
+    start_afresh("");
+    struct test_case test = plain_gemm('z', 5, 4, 0);
+    test.alpha = INFINITY;
+    assert_right(&test);
+}
+
+TEST(the_checker_notices_a_kernel_that_does_nothing)
+{
+    start_afresh("direct");
+    driver.drops_launches = true;
+    const struct test_case test = plain_gemm('s', 5, 4, 3);
+    assert_contains(verify(device.context, device.queue, &test, NULL), "C(0,0)");
+}
+
+TEST(the_checker_notices_a_write_outside_the_triangle)
+{
+    start_afresh("direct");
+    struct test_case test = plain_gemm('s', 5, 5, 5);
+    test.routine = IS_SYRK;
+    struct trial trial = trial_start(device.context, &test);
+    assert_int_equal(invoke(&test, trial.buffers, &device.queue, NULL), 0);
+    const float stray = 1;
+    clEnqueueWriteBuffer(device.queue, trial.buffers[2], CL_TRUE, sizeof stray, sizeof stray, &stray, 0, NULL,
+                         NULL);
+    assert_contains(trial_finish(&trial, device.queue, true), "where it must not be");
+}
+
+TEST(halves_convert_both_ways)
+{
+    assert_true(half_value(0x3c00) == 1 && half_value(0xc100) == -2.5 && half_value(1) == 0x1p-24);
+    assert_true(half_value(0x7bff) == 65504 && half_value(0xfc00) == -INFINITY && isnan(half_value(0x7e00)));
+    for (unsigned bits = 0; bits <= 0xffff; bits++)
+        if (!isnan(half_value((uint16_t)bits)))
+            assert_int_equal(half_bits(half_value((uint16_t)bits)), bits);
+    assert_int_equal(half_bits(2049), 0x6800); /* Ties go to the even neighbour. */
+    assert_int_equal(half_bits(2051), 0x6802);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_direct_path_is_right),
+        cmocka_unit_test(the_portable_path_is_right),
+        cmocka_unit_test(the_automatic_choice_is_right),
+        cmocka_unit_test(blocks_in_several_bands_are_all_computed),
+        cmocka_unit_test(operands_are_prepared_only_where_that_pays),
+        cmocka_unit_test(a_misaligned_host_array_can_be_an_operand),
+        cmocka_unit_test(an_infinite_alpha_is_ignored_when_k_is_0),
+        cmocka_unit_test(the_checker_notices_a_kernel_that_does_nothing),
+        cmocka_unit_test(the_checker_notices_a_write_outside_the_triangle),
+        cmocka_unit_test(halves_convert_both_ways),
+    };
+    return cmocka_run_group_tests(tests, open_device, close_device);
+}
