@@ -33,7 +33,7 @@ first() {
 }
 found() { cat "$scratch/$1.flags" 2>/dev/null; }
 
-first DL dlfcn.h '!dlopen(0, 0)' '-ldl -lm' -lm &
+first SYSTEM iconv.h '!iconv_open("", "")' '-ldl -lm' '-ldl -lm -liconv' &
 first NATIVE stddef.h 0 '-march=native -mprefer-vector-width=512' -march=native -mcpu=native &
 first SCALAR stddef.h 0 '-fno-tree-vectorize -fno-loop-interchange -fno-loop-unroll-and-jam' \
     '-fno-vectorize -fno-slp-vectorize' -fno-tree-vectorize &
@@ -41,7 +41,7 @@ first OPENMP omp.h 'omp_get_max_threads()' -fopenmp '-Xpreprocessor -fopenmp -lo
 first HWLOC hwloc.h '(int)hwloc_get_api_version()' -lhwloc &
 first OPENCL CL/cl.h 'clFinish(0)' -lOpenCL &
 wait
-[ -n "$(found DL)" ] || exit
+[ -n "$(found SYSTEM)" ] || exit
 
 debug=
 [ "$build" = release ] || debug='-g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all'
@@ -53,7 +53,7 @@ debug=
     echo "PACKAGE_LDFLAGS=$ldflags"
     echo "PACKAGE_LIBDIRS=$libdirs"
     echo "CONDA_OCTAVE=$(command -v octave | grep -F /.conda/)"
-    echo "SYSTEM_LIBS=$(found DL)"
+    echo "SYSTEM_LIBS=$(found SYSTEM)"
     for name in NATIVE SCALAR OPENMP; do echo "${name}_FLAGS=$(found $name)"; done
     for name in HWLOC OPENCL; do echo "${name}_LIBS=$(found $name)"; done
 } >"$scratch/found"
