@@ -12,7 +12,7 @@
 
 /* Measured limits, in bytes, below which packing or prefetching costs more than it saves. */
 enum {
-    SMALL_A = 16 << 10,  /* a block of A that stays in L1 */
+    SMALL_A = 16 << 10,   /* a block of A that stays in L1 */
     FEW_PAGES = 96 << 10, /* the span of addresses that a block covers */
     SHORT_STRIDE = 1 << 10,
     SMALL_C = 128 << 10,
@@ -86,7 +86,9 @@ static inline void multiply_block(const struct plan *plan, struct region block, 
         .ldc = product->ldc,
         .alpha = plan->alpha,
         .beta = beta,
-        .update = beta == 0 ? OVERWRITE : beta == 1 && plan->alpha == 1 ? ADD : BLEND,
+        .update = beta == 0                       ? OVERWRITE
+                  : beta == 1 && plan->alpha == 1 ? ADD
+                                                  : BLEND,
         .prefetch_c = product->ldc * product->n > SMALL_C,
     };
     if (strip.source == PACKED)

@@ -23,8 +23,8 @@ enum source {
 };
 
 enum update {
-    ADD,        /* alpha = beta = 1 */
-    OVERWRITE,  /* beta = 0: C is not read */
+    ADD,       /* alpha = beta = 1 */
+    OVERWRITE, /* beta = 0: C is not read */
     BLEND,
 };
 

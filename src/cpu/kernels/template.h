@@ -19,11 +19,15 @@ enum { TO_L2 = 2 }; /* __builtin_prefetch's third argument */
 _Static_assert(MV <= 4 && (int)NR <= MAX_NR && MV * NR * VECTOR <= MAX_TILE_BYTES, "the tile is too large");
 
 /* With these two, a function whose loop bounds are constant at the call becomes straight-line code, and
- * its arrays become registers. */
+ * its arrays become registers. Sanitized builds do without: so many checked copies take minutes to compile. */
+#if defined(PLAIN_LOOPS)
+#define INLINE static __attribute__((noinline, unused))
+#define UNROLLED
+#elif defined(__clang__)
 #define INLINE static inline __attribute__((always_inline))
-#ifdef __clang__
 #define UNROLLED _Pragma("clang loop unroll(full)")
 #else
+#define INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 16")
 #endif
 
