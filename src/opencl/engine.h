@@ -28,7 +28,7 @@ struct engine {
 };
 
 /* Finds or makes the engine for the queue's device, and locks it until engine_leave. */
-int engine_enter(cl_context context, cl_command_queue queue, struct engine **engine);
+int engine_enter(cl_context context, cl_command_queue queue, struct engine **result);
 void engine_leave(struct engine *engine);
 
 #endif

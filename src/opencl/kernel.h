@@ -30,7 +30,7 @@ struct kernel {
 
 /* Gives the kernel of the database's best entry that builds, fits the device and passes its self-check. */
 int kernel_choose(struct engine *engine, enum kind kind, enum tuning_precision precision,
-                  enum tuning_size size, int variant, const struct kernel **kernel);
+                  enum tuning_size size, int variant, const struct kernel **result);
 
 /* The shape of the best entry, without building it. 0 items if there is none. */
 struct group_shape likely_shape(struct engine *engine, enum kind kind, enum tuning_precision precision,

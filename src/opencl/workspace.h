@@ -15,7 +15,7 @@ struct workspace {
 
 /* One that is idle, or busy only on this queue, with buffers of at least these sizes in bytes. */
 int workspace_take(struct engine *engine, cl_command_queue queue, const size_t sizes[2],
-                   struct workspace **workspace);
+                   struct workspace **result);
 
 void workspaces_release(struct workspace *workspaces);
 

@@ -1,6 +1,7 @@
 /* `make check-opencl [DEVICE=] [TYPES="h s d c z"] [PATHS="direct portable tensor automatic"] [CASES=]
  * [LARGEST=] [SEED=]`: every routine, type and path against the host, on one device. */
 #include "bench/common/options.h"
+#include "bench/common/process.h"
 #include "cases.h"
 #include "huge.h"
 
@@ -8,6 +9,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 struct settings {
     int cases, largest, seed;
@@ -78,30 +81,66 @@ static bool check(const struct device *device, struct settings settings, char ty
     return true;
 }
 
+static struct device open_device(const char *selector)
+{
+    struct device device;
+    const char *problem = device_open(selector, &device);
+    if (problem)
+        die("%s", problem);
+    return device;
+}
+
+static void announce(void *selector)
+{
+    const struct device device = open_device(selector);
+    printf("libmmult_cl on %s%s, driver %s\n", printable(device.facts.name),
+           equal(device.facts.type, "gpu") ? "" : " (not a GPU)", device.facts.driver);
+    fflush(stdout);
+}
+
+enum { ALL_SKIPPED = 77 };
+
+static int check_type(const char *selector, struct settings settings, char type, struct words paths)
+{
+    struct device device = open_device(selector);
+    settings.gpu = equal(device.facts.type, "gpu");
+    if (!settings.largest)
+        settings.largest = settings.gpu ? 2200 : 300;
+    int checked = 0;
+    for (size_t p = 0; p < paths.count; p++)
+        checked += check(&device, settings, type, paths.items[p]);
+    mmult_cl_release();
+    device_close(&device);
+    return checked ? 0 : ALL_SKIPPED;
+}
+
+/* Compiling is most of the work, so each type has a process. This one leaves OpenCL alone, since a driver
+ * does not survive a fork. */
 int main(int argc, char **argv)
 {
     options_init(argc - 1, argv + 1);
     const struct words types = choices("TYPES", "h s d c z"),
                        paths = choices("PATHS", "direct portable tensor automatic");
-    struct device device;
-    const char *problem = device_open(option_text("DEVICE", ""), &device);
-    if (problem)
-        die("%s", problem);
-    const bool gpu = equal(device.facts.type, "gpu");
-    const struct settings settings = {option_int("CASES", 30, 1, 100000),
-                                      option_int("LARGEST", gpu ? 2200 : 300, 8, 10000),
-                                      option_int("SEED", 1, 0, INT_MAX), gpu};
+    const struct settings settings = {.cases = option_int("CASES", 30, 1, 100000),
+                                      .largest = option_int("LARGEST", 0, 8, 10000),
+                                      .seed = option_int("SEED", 1, 0, INT_MAX)};
+    char *selector = format("%s", option_text("DEVICE", ""));
     options_note_unused();
+    if (!succeeded(run_isolated(announce, selector, (struct limits){0})))
+        return 1;
 
-    printf("libmmult_cl on %s%s, driver %s\n", printable(device.facts.name), gpu ? "" : " (not a GPU)",
-           device.facts.driver);
-    int checked = 0;
     for (size_t t = 0; t < types.count; t++)
-        for (size_t p = 0; p < paths.count; p++)
-            checked += check(&device, settings, types.items[t][0], paths.items[p]);
-    mmult_cl_release();
-    device_close(&device);
-    if (!checked)
+        if (fork() == 0)
+            return check_type(selector, settings, types.items[t][0], paths);
+    size_t passed = 0, skipped = 0;
+    for (int status; wait(&status) > 0;) {
+        passed += status == 0;
+        skipped += WIFEXITED(status) && WEXITSTATUS(status) == ALL_SKIPPED;
+    }
+    if (passed + skipped < types.count)
+        die("%zu of %zu types failed or crashed.", types.count - passed - skipped, types.count);
+    if (!passed)
         die("Nothing was checked.");
+    puts("All checks passed.");
     return 0;
 }
