@@ -15,7 +15,8 @@ do for [i = 0:side - 1] {
 }
 set palette defined (0 '#fff7e0', 0.6 '#b5dcf5', 1 '#4a9fd8')
 set cbrange [STATS_min - 0.01:STATS_max]
-set key above horizontal samplen 3
+set bmargin 5.5
+set key at screen 0.5, 0.03 center horizontal maxrows 1 samplen 3
 
 # A block fills a cache on the diagonal where column + row is this.
 fills(bytes) = bytes > 0 ? log(bytes / (8.0 * first_mc * first_kc)) / log(2) : NaN

@@ -163,7 +163,7 @@ struct chart error_chart(const struct result *results, size_t count)
     struct chart chart = blank_chart(results, count);
     const struct result *first = spokesman(results, count);
     chart.title = "Largest difference from the reference";
-    chart.y_label = "absolute difference (exactly 0 is drawn at 1e-17)";
+    chart.y_label = "difference (0 is drawn at 1e-17)";
     chart.log_y = true;
     add_curves(&chart, results, count, true);
     if (first->facts.keys.count) {

@@ -84,7 +84,7 @@ const char *build_probe(const char *name, bool program)
 {
     const struct build build =
         compile(words_of(program ? "-std=gnu11 -O1" : OPTIMISED), words_of(format("bench/probes/%s.c", name)),
-                words_of(program ? CONFIG_SYSTEM_LIBS : SHARED));
+                words_of(program ? "-ldl" : SHARED));
     if (!build.path)
         die("%sThe %s probe does not build.", build.log, name);
     return build.path;
