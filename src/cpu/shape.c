@@ -67,26 +67,34 @@ static struct strip rows_of(const struct job *job, struct strip strip, ptrdiff_t
     return strip;
 }
 
+static void multiply_rows(const struct job *job, const struct strip *strip, ptrdiff_t first, ptrdiff_t end)
+{
+    if (first < end) {
+        const struct strip inside = rows_of(job, *strip, first, end);
+        job->kernel->multiply(&inside);
+    }
+}
+
 void multiply_strip_in_triangle(const struct job *job, const struct strip *strip, ptrdiff_t i, ptrdiff_t j)
 {
     const struct kernel *kernel = job->kernel;
-    const ptrdiff_t width = width_of(job->product);
+    const ptrdiff_t width = width_of(job->product), rows = strip->rows;
     const struct range columns = {j, j + strip->columns};
+    const ptrdiff_t diagonal_first = (columns.first - i) * width, diagonal_end = (columns.end - i) * width;
 
-    /* The strip's panels lie above the diagonal, then on it, then below it. */
-    ptrdiff_t above_end = 0, top = 0;
-    while (top < strip->rows && top < (columns.end - i) * width) {
-        const ptrdiff_t bottom = top + panel_rows(strip->rows - top, kernel->mr, kernel->lanes);
-        if (bottom <= (columns.first - i) * width)
-            above_end = bottom;
-        else
-            multiply_diagonal_tile(job, rows_of(job, *strip, top, bottom),
-                                   (struct region){{i + top / width, i + bottom / width}, columns});
-        top = bottom;
+    /* The strip's panels lie above the diagonal, then on it, then below it. Only the last two panels can
+     * be short, and the rows above stop before them, so that they divide as the packed block does. */
+    ptrdiff_t top = diagonal_first >= rows ? rows : 0;
+    while (top + kernel->mr <= diagonal_first && panel_rows(rows - top, kernel->mr, kernel->lanes) == kernel->mr)
+        top += kernel->mr;
+    if (job->product->shape == UPPER)
+        multiply_rows(job, strip, 0, top);
+
+    for (ptrdiff_t bottom; top < min(rows, diagonal_end); top = bottom) {
+        bottom = top + panel_rows(rows - top, kernel->mr, kernel->lanes);
+        multiply_diagonal_tile(job, rows_of(job, *strip, top, bottom),
+                               (struct region){{i + top / width, i + bottom / width}, columns});
     }
-    const bool upper = job->product->shape == UPPER;
-    if (upper ? above_end > 0 : top < strip->rows) {
-        const struct strip inside = rows_of(job, *strip, upper ? 0 : top, upper ? above_end : strip->rows);
-        kernel->multiply(&inside);
-    }
+    if (job->product->shape == LOWER)
+        multiply_rows(job, strip, top, rows);
 }
