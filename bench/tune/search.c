@@ -28,20 +28,19 @@ void search_seed(struct search *search, struct setting setting)
 
 static struct trial *trial_of(const struct search *search, const struct setting *setting)
 {
-    for (struct trial *trial = search->trials; trial < search->trials + search->count; trial++)
-        if (same_setting(&trial->setting, setting))
-            return trial;
+    for (size_t i = 0; i < search->count; i++)
+        if (same_setting(&search->trials[i].setting, setting))
+            return &search->trials[i];
     return NULL;
 }
 
 struct trial *search_add(struct search *search, struct setting setting)
 {
     struct trial *trial = trial_of(search, &setting);
-    if (!trial && search->count < MOST_TRIALS) {
-        trial = &search->trials[search->count++];
-        trial->setting = setting;
-    }
-    return trial;
+    if (trial || search->count == MOST_TRIALS)
+        return trial;
+    search->trials[search->count] = (struct trial){setting, 0};
+    return &search->trials[search->count++];
 }
 
 size_t search_leaders(const struct search *search, struct trial **best, size_t most)
