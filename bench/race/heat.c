@@ -19,11 +19,12 @@ struct entrant {
 
 static size_t enter(struct lineup *lineup, const struct problem *problem, struct entrant *entrants)
 {
-    size_t count = 0;
-    for (struct runner *runner = lineup->runners; runner < lineup->runners + lineup->count; runner++)
-        if (runner->worker.pid && (!runner->library.enters || runner->library.enters(problem)))
-            entrants[count++] = (struct entrant){runner, *problem, runner->name,
-                                                 .role = runner == lineup->runners ? OURS : PEER};
+    struct runner *ours = lineup->runners;
+    size_t count = 1;
+    entrants[0] = (struct entrant){ours, *problem, ours->name, .role = OURS};
+    for (struct runner *peer = ours + 1; peer < ours + lineup->count; peer++)
+        if (peer->worker.pid && (!peer->library.enters || peer->library.enters(problem)))
+            entrants[count++] = (struct entrant){peer, *problem, peer->name, .role = PEER};
     return count;
 }
 
@@ -102,7 +103,7 @@ static void record_failure(const struct entrant *entrant, struct result *result)
 void race_problem(struct lineup *lineup, const struct row *row, const struct problem *problem, int rounds,
                   struct result *result)
 {
-    struct entrant entrants[MOST_LIBRARIES + 2] = {0};
+    struct entrant entrants[MOST_LIBRARIES + 2];
     const size_t libraries = enter(lineup, problem, entrants);
     check(entrants, libraries);
     stop_if_ours_failed(entrants, libraries);

@@ -12,7 +12,7 @@ struct opencl_blas {
 };
 
 /* The device must stay open. */
-const struct backend *opencl_backend(struct device *device, struct opencl_blas blas);
+const struct backend *opencl_backend(struct device *opened, struct opencl_blas library);
 
 /* Where the backend keeps an operand. */
 cl_mem opencl_operand(enum operand operand);

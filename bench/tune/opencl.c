@@ -77,26 +77,40 @@ static void add_cube(struct workload *workload, struct target target, int edge)
     workload->searched = workload->timed.count;
 }
 
-static struct workload gemm_workload(struct target target)
+static struct workload gemm_workload(struct edges edges, struct target target, double weight)
 {
-    static const double weights[TUNING_SIZES] = {4, 6, 8};
-    struct workload workload = {.compiles = true, .depth_is_free = true, .weight = weights[target.size]};
-    struct edges edges = edges_of(target);
-    if (target.space == opencl_spaces[DIRECT]) {
-        edges = on_cpu() ? (struct edges){16, 35, 48} : (struct edges){48, 99, 160};
-        workload.weight = 3;
-    } else if (target.size == TUNING_LARGE && !on_cpu()) {
-        edges = (struct edges){2048, 3075, 4096};
-    }
+    struct workload workload = {.compiles = true, .depth_is_free = true, .weight = weight};
     add_cube(&workload, target, edges.lower);
-    if (target.size != TUNING_SMALL && on_cpu() && target.space != opencl_spaces[DIRECT])
-        edges.odd = edges.lower + 3;
-    else
+    if (edges.upper > edges.lower)
         add_cube(&workload, target, edges.upper);
     add_other_shapes(&workload.timed, target.precision, edges.odd, edges.odd);
-    /* Where tensor cores run, the other kernels seldom do. */
-    workload.weight += starts_with(target.space->name, "gemm_tensor") ? 8 : 0;
     workload.least_seconds = on_cpu() ? 30 : 8;
+    return workload;
+}
+
+static struct workload direct_workload(struct target target)
+{
+    return gemm_workload(on_cpu() ? (struct edges){16, 35, 48} : (struct edges){48, 99, 160}, target, 3);
+}
+
+static struct workload tiled_gpu_workload(struct target target)
+{
+    static const double weights[TUNING_SIZES] = {4, 6, 8};
+    const bool tensor = target.space != opencl_spaces[PORTABLE]; /* Where that runs, the others seldom do. */
+    return gemm_workload(target.size == TUNING_LARGE ? (struct edges){2048, 3075, 4096} : edges_of(target),
+                         target, weights[target.size] + 8 * tensor);
+}
+
+/* A CPU is too slow for the top of a class. Its large class comes after the others, whose winners are then
+ * among the few candidates that it has time for. */
+static struct workload tiled_cpu_workload(struct target target)
+{
+    static const double weights[TUNING_SIZES] = {6, 5, 4};
+    const struct edges edges = edges_of(target);
+    const struct edges bottom = {edges.lower, edges.lower + 3, edges.lower};
+    struct workload workload =
+        gemm_workload(target.size == TUNING_SMALL ? edges : bottom, target, weights[target.size]);
+    workload.least_seconds *= target.size == TUNING_LARGE ? 1.5 : 1;
     return workload;
 }
 
@@ -133,12 +147,20 @@ static struct workload paths_workload(struct target target)
     return workload;
 }
 
+static struct workload timed_workload(struct target target)
+{
+    if (target.space == opencl_spaces[PATHS])
+        return paths_workload(target);
+    if (target.space == opencl_spaces[DIRECT])
+        return direct_workload(target);
+    if (starts_with(target.space->name, "gemm"))
+        return on_cpu() ? tiled_cpu_workload(target) : tiled_gpu_workload(target);
+    return move_workload(target);
+}
+
 static struct workload workload_of(struct target target)
 {
-    const bool is_gemm = starts_with(target.space->name, "gemm");
-    struct workload workload = target.space == opencl_spaces[PATHS] ? paths_workload(target)
-                               : is_gemm                            ? gemm_workload(target)
-                                                                    : move_workload(target);
+    struct workload workload = timed_workload(target);
     if (workload.awkward.count == 0)
         workload.awkward = awkward_products(target.precision);
     /* On a GPU every tile shape has sizes at which its last wave of work-groups is nearly empty. */

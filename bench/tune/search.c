@@ -26,21 +26,28 @@ void search_seed(struct search *search, struct setting setting)
         search->seeds[search->seed_count++] = setting;
 }
 
-static struct trial *trial_of(const struct search *search, const struct setting *setting)
+/* search->count if the setting has had no trial. */
+static size_t place_of(const struct search *search, const struct setting *setting)
 {
-    for (size_t i = 0; i < search->count; i++)
-        if (same_setting(&search->trials[i].setting, setting))
-            return &search->trials[i];
-    return NULL;
+    size_t place = 0;
+    while (place < search->count && !same_setting(&search->trials[place].setting, setting))
+        place++;
+    return place;
+}
+
+static bool is_tried(const struct search *search, const struct setting *setting)
+{
+    return place_of(search, setting) < search->count;
 }
 
 struct trial *search_add(struct search *search, struct setting setting)
 {
-    struct trial *trial = trial_of(search, &setting);
-    if (trial || search->count == MOST_TRIALS)
-        return trial;
-    search->trials[search->count] = (struct trial){setting, 0};
-    return &search->trials[search->count++];
+    const size_t place = place_of(search, &setting);
+    if (place == MOST_TRIALS)
+        return NULL;
+    if (place == search->count)
+        search->trials[search->count++] = (struct trial){setting, 0};
+    return &search->trials[place];
 }
 
 size_t search_leaders(const struct search *search, struct trial **best, size_t most)
@@ -89,7 +96,7 @@ static struct trial *add_nearest(struct search *search, const struct setting *ce
     for (size_t i = 0; i < candidates->count; i++) {
         const struct setting setting = candidate_at(candidates, i);
         const int own = distance(candidates->space, centre, &setting);
-        if (own > least || trial_of(search, &setting))
+        if (own > least || is_tried(search, &setting))
             continue;
         ties = own < least ? 1 : ties + 1;
         least = own;
@@ -135,7 +142,7 @@ static struct setting next_centre(struct search *search)
 struct trial *search_next(struct search *search)
 {
     for (size_t i = 0; i < search->seed_count; i++)
-        if (!trial_of(search, &search->seeds[i]))
+        if (!is_tried(search, &search->seeds[i]))
             return search_add(search, search->seeds[i]);
     if (search->candidates->count == 0)
         return NULL;

@@ -178,8 +178,7 @@ static void a_hand_edited_file_reads_like_a_clean_one(void **state)
         "\xEF\xBB\xBFversion=1\ndevice=\"Big Card 9\" kernel=tile precision=d ROWS=8 DEPTH=9\n\n\n",
         "VERSION = 1\nDEVICE=\"BIG  CARD 9 \" KERNEL=TILE PRECISION=D rows=8 depth=9\n",
         "# caf\xE9\n version=1 # yes\n\tdepth\t=\t9   rows= 8 kernel ='tile' size=any#device=other\n",
-        "version=1\ndevice='Big\xC2\xA0"
-        "Card 9',\xC2\xA0kernel=tile; ROWS=\"8\", DEPTH=09,\n",
+        "version=1\ndevice='Big Card\302\2409',\xC2\xA0kernel=tile; ROWS=\"8\", DEPTH=09,\n",
         "version=1\nkernel=tile ROWS=2 DEPTH=2\n\xEF\xBB\xBFversion=1\nkernel=tile ROWS=8 DEPTH=9\n",
     };
     for (size_t i = 0; i < COUNT(texts); i++) {
