@@ -46,7 +46,7 @@ build/lib%.a: $(O)/lib%.a always
 
 # libmmult. Only a family's own file is built for its instruction set, once for each real type.
 src/cpu/_FLAGS := -fvisibility=hidden
-src/cpu/kernels/_FLAGS := -fvisibility=hidden
+src/cpu/kernels/_FLAGS := -fvisibility=hidden $(if $(findstring -fsanitize,$(DEBUG_FLAGS) $(CFLAGS)),-DPLAIN_LOOPS)
 CPU_FAMILIES := scalar generic
 CPU_TARGET := $(shell $(CC) -dumpmachine)
 ifneq ($(filter x86_64-%,$(CPU_TARGET)),)
@@ -68,3 +68,32 @@ mmult_OBJECTS := $(LIBMMULT_OBJECTS)
 mmult_DESCRIPTION := GEMM and rank-k updates with the CBLAS and Fortran BLAS interfaces
 mmult_PRIVATE_LIBS := -pthread -lm
 $(eval $(call library,mmult))
+
+# `make check-lib [CASES=n]` needs only a compiler. The cmocka tests run it for every family.
+CPU_TESTS := $(O)/tests/cpu
+CPU_CASES := $(CPU_TESTS)/cases.o $(CPU_TESTS)/invoke.o
+tests/cpu/_FLAGS := -Isrc/include -DBUILT='"$(O)"' -DSANITIZED=$(if $(DEBUG_FLAGS),1,0)
+
+.PHONY: check-lib
+check-lib: $(CPU_TESTS)/verify
+	@$(RUNNER) $< $(ARGS)
+
+$(CPU_TESTS)/verify: $(LIBMMULT_OBJECTS)
+$(CPU_TESTS)/verify_wide: $(filter-out %/generic.o %/generic_single.o,$(LIBMMULT_OBJECTS)) \
+                          $(CPU_TESTS)/wide.o $(CPU_TESTS)/wide_single.o
+$(CPU_TESTS)/verify $(CPU_TESTS)/verify_wide: $(CPU_TESTS)/verify.o $(CPU_CASES)
+	@$(LINK) $^ -lm -o $@
+
+# The AVX-512 file for any processor, under the generic family's name.
+$(CPU_TESTS)/wide.o $(CPU_TESTS)/wide_single.o: src/cpu/kernels/avx512.c
+	@mkdir -p $(@D)
+	@$(CC) $(BASE_FLAGS) -DPLAIN_LOOPS -Wno-psabi -Davx512_double=generic_double -Davx512_single=generic_single \
+	    $(if $(findstring single,$(@F)),-DSINGLE) -MMD -MP -c $< -o $@
+
+CPU_LINKED_TESTS := $(addprefix $(CPU_TESTS)/test_,families semantics hosts thread_count)
+TESTS += $(CPU_LINKED_TESTS) $(CPU_TESTS)/test_netlib $(CPU_TESTS)/test_install
+SANITIZED_TESTS += $(CPU_LINKED_TESTS)
+$(CPU_LINKED_TESTS): $(CPU_CASES) $(LIBMMULT_OBJECTS)
+$(CPU_TESTS)/test_families: $(CPU_TESTS)/verify $(if $(DEBUG_FLAGS),,$(CPU_TESTS)/verify_wide)
+$(CPU_TESTS)/test_thread_count: TEST_LIBS += -Wl,--wrap=fopen,--wrap=sched_getaffinity
+$(CPU_TESTS)/test_netlib $(CPU_TESTS)/test_install: $(O)/libmmult.so

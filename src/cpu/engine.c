@@ -199,16 +199,16 @@ static ptrdiff_t packed_b_bytes(const struct plan *plan)
 }
 
 /* Without memory the same loops run, more slowly, on the smallest blocks. */
-__attribute__((noinline)) static void multiply_on_stack(struct plan *plan, struct region region)
+__attribute__((noinline)) static void multiply_on_stack(struct plan plan, struct region region)
 {
     _Alignas(CACHE_LINE) char memory[STACK_WORKSPACE_BYTES];
-    plan->mc = plan->mr;
-    plan->nc = 2 * plan->job->kernel->nr;
-    while (packed_a_bytes(plan) + packed_b_bytes(plan) > STACK_WORKSPACE_BYTES)
-        plan->kc--;
-    plan->packed_a = memory;
-    plan->packed_b = memory + packed_a_bytes(plan);
-    multiply_blocks(plan, region);
+    plan.mc = plan.mr;
+    plan.nc = 2 * plan.job->kernel->nr;
+    while (packed_a_bytes(&plan) + packed_b_bytes(&plan) > STACK_WORKSPACE_BYTES)
+        plan.kc--;
+    plan.packed_a = memory;
+    plan.packed_b = memory + packed_a_bytes(&plan);
+    multiply_blocks(&plan, region);
 }
 
 void multiply_region(const struct job *job, struct region region)
@@ -223,7 +223,7 @@ void multiply_region(const struct job *job, struct region region)
     if (plan.first_source != IN_PLACE || plan.pack_b) {
         plan.packed_a = workspace((size_t)(packed_a_bytes(&plan) + packed_b_bytes(&plan)));
         if (!plan.packed_a) {
-            multiply_on_stack(&plan, region);
+            multiply_on_stack(plan, region);
             return;
         }
         plan.packed_b = plan.packed_a + packed_a_bytes(&plan);

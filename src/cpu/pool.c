@@ -12,7 +12,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "src/cpu/settings.h"
+#include "src/cpu/kernel.h"
 
 /* Waking a thread takes longer than a small product, so an idle one first watches for this long. */
 enum { SPIN_NANOSECONDS = 1000000, SPINS_BETWEEN_YIELDS = 2048 };
@@ -25,24 +25,28 @@ struct signal {
 };
 
 static struct {
+    pool_task *task;
+    const void *context;
+    fenv_t callers_mode;
+
+    /* What changes during a call has a cache line of its own. */
+    _Alignas(CACHE_LINE) atomic_int unfinished;
+    atomic_int exceptions; /* raised in workers */
     atomic_bool busy;
     int workers; /* those started, numbered from 1 */
 
-    _Alignas(CACHE_LINE) pool_task *task;
-    const void *context;
-    fenv_t callers_mode;
-    int parts;
-
-    _Alignas(CACHE_LINE) atomic_int unfinished;
-    atomic_int exceptions; /* raised in workers */
     struct signal finished, offers[MAX_THREADS];
 } pool;
 
-static void raise_signal(struct signal *signal)
+/* All flags go up before any sleeper is looked for, so that their cache misses overlap. */
+static void raise_signals(struct signal *signals, int count)
 {
-    signal->raised = true;
-    if (signal->sleeping && atomic_exchange(&signal->sleeping, false))
-        sem_post(&signal->wake);
+    for (int i = 0; i < count; i++)
+        atomic_store_explicit(&signals[i].raised, true, memory_order_release);
+    atomic_thread_fence(memory_order_seq_cst);
+    for (int i = 0; i < count; i++)
+        if (signals[i].sleeping && atomic_exchange(&signals[i].sleeping, false))
+            sem_post(&signals[i].wake);
 }
 
 static bool take(struct signal *signal)
@@ -99,7 +103,7 @@ static void *work(void *offer)
         pool.task(pool.context, part);
         pool.exceptions |= fetestexcept(FE_ALL_EXCEPT);
         if (--pool.unfinished == 0)
-            raise_signal(&pool.finished);
+            raise_signals(&pool.finished, 1);
     }
     return NULL;
 }
@@ -142,8 +146,7 @@ static void share(pool_task *task, const void *context, int parts)
     fegetenv(&pool.callers_mode);
     pool.exceptions = 0;
     pool.unfinished = parts;
-    for (int part = 1; part < parts; part++)
-        raise_signal(&pool.offers[part]);
+    raise_signals(&pool.offers[1], parts - 1);
 
     task(context, 0);
     int done = 1;
@@ -152,7 +155,7 @@ static void share(pool_task *task, const void *context, int parts)
             task(context, part);
             done++;
         }
-    if ((pool.unfinished -= done) > 0)
+    if (atomic_fetch_sub(&pool.unfinished, done) > done)
         wait_for(&pool.finished);
     const int unseen = pool.exceptions & ~fetestexcept(FE_ALL_EXCEPT);
     if (unseen)

@@ -2,6 +2,8 @@
 #ifndef MMULT_CPU_POOL_H
 #define MMULT_CPU_POOL_H
 
+enum { MAX_THREADS = 256 };
+
 typedef void pool_task(const void *context, int part);
 
 /* Runs task(context, part) for every part below `parts`, at most MAX_THREADS, and returns when all are

@@ -1,7 +1,6 @@
-/* Choosing a kernel family from the processor's feature bits, and a thread count. */
+/* Choosing a kernel family from the processor's feature bits. */
 #include "src/cpu/settings.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -79,7 +78,6 @@ static const struct family families[] = {
 
 static struct settings found;
 static atomic_bool is_found;
-static atomic_int requested_threads, default_threads; /* 0 while not known */
 
 static const struct family *choose_family(void)
 {
@@ -97,39 +95,6 @@ static const struct family *choose_family(void)
     return best;
 }
 
-/* The count in a variable, or 0. OpenMP allows a list such as "4,2", whose first is the outer level. */
-static int threads_in(const char *variable)
-{
-    const char *text = getenv(variable);
-    if (!text || !*text)
-        return 0;
-    char *rest;
-    const long count = strtol(text, &rest, 10);
-    rest += strspn(rest, " \t\r");
-    if (count > 0 && (!*rest || *rest == ','))
-        return (int)min(count, MAX_THREADS);
-    tuning_log("mmult: %s=%s is not a positive whole number; passed over", variable, text);
-    return 0;
-}
-
-static int find_default_threads(void)
-{
-    const int callers_errno = errno;
-    int count = threads_in("MMULT_NUM_THREADS");
-    if (count == 0)
-        count = threads_in("OMP_NUM_THREADS");
-    if (count == 0)
-        count = (int)min(usable_processors(), MAX_THREADS);
-    errno = callers_errno;
-    return count;
-}
-
-/* A child of fork is often given processors of its own. */
-static void forget_default_threads(void)
-{
-    default_threads = 0;
-}
-
 static void find_settings(void)
 {
     found.family = choose_family();
@@ -137,7 +102,6 @@ static void find_settings(void)
     found.device = (struct tuning_device){.type = "cpu"};
     snprintf(found.device.architecture, sizeof found.device.architecture, "%s", found.family->name);
     name_processor(&found.device, found.family->name);
-    pthread_atfork(NULL, NULL, forget_default_threads);
     if (found.verbose)
         tuning_log("mmult: %s on \"%s\", threads=%d", found.family->config, found.device.name,
                    mmult_get_num_threads());
@@ -160,20 +124,4 @@ const struct tuning_device *cpu_tuning_device(void)
 const char *mmult_get_config(void)
 {
     return settings()->family->config;
-}
-
-void mmult_set_num_threads(int count)
-{
-    requested_threads = (int)max(0, min(count, MAX_THREADS));
-    forget_default_threads();
-}
-
-int mmult_get_num_threads(void)
-{
-    int count = requested_threads;
-    if (count == 0)
-        count = default_threads;
-    if (count == 0)
-        default_threads = count = find_default_threads();
-    return count;
 }

@@ -1,4 +1,4 @@
-/* What the library finds out once: its kernels, its block sizes and its threads. */
+/* What the library finds out once: its kernels and its tuned values. */
 #ifndef MMULT_CPU_SETTINGS_H
 #define MMULT_CPU_SETTINGS_H
 
@@ -28,10 +28,5 @@ struct tuned {
 };
 
 const struct tuned *tuned_for(const struct product *product);
-
-enum { MAX_THREADS = 256 };
-
-/* processors.c: how many processors the affinity mask and the cgroups' quotas leave to this process. */
-int usable_processors(void);
 
 #endif

@@ -85,7 +85,8 @@ void multiply_strip_in_triangle(const struct job *job, const struct strip *strip
     /* The strip's panels lie above the diagonal, then on it, then below it. Only the last two panels can
      * be short, and the rows above stop before them, so that they divide as the packed block does. */
     ptrdiff_t top = diagonal_first >= rows ? rows : 0;
-    while (top + kernel->mr <= diagonal_first && panel_rows(rows - top, kernel->mr, kernel->lanes) == kernel->mr)
+    while (top + kernel->mr <= diagonal_first &&
+           panel_rows(rows - top, kernel->mr, kernel->lanes) == kernel->mr)
         top += kernel->mr;
     if (job->product->shape == UPPER)
         multiply_rows(job, strip, 0, top);

@@ -13,7 +13,7 @@ typedef __typeof__(((quad){0} < 0)[0]) quad_order __attribute__((vector_size(siz
 INLINE void transpose_4x4(real *to, ptrdiff_t ld, const char *first_row, ptrdiff_t down)
 {
     quad row[4];
-    UNROLLED for (int i = 0; i < 4; i++)
+    UNROLLED_FOR (int i = 0; i < 4; i++)
         memcpy(&row[i], first_row + i * down, sizeof(quad));
 #ifdef SINGLE
     const quad t0 = SHUFFLE(row[0], row[1], 0, 4, 1, 5), t1 = SHUFFLE(row[0], row[1], 2, 6, 3, 7);
@@ -26,11 +26,11 @@ INLINE void transpose_4x4(real *to, ptrdiff_t ld, const char *first_row, ptrdiff
     const quad column[4] = {SHUFFLE(t0, t2, 0, 1, 4, 5), SHUFFLE(t1, t3, 0, 1, 4, 5),
                             SHUFFLE(t0, t2, 2, 3, 6, 7), SHUFFLE(t1, t3, 2, 3, 6, 7)};
 #endif
-    UNROLLED for (int p = 0; p < 4; p++)
+    UNROLLED_FOR (int p = 0; p < 4; p++)
         memcpy(to + p * ld, &column[p], sizeof(quad));
 }
 
-/* The hardware's prefetcher loses track of columns this short, so ask for the same piece of the next slice. */
+/* The hardware's prefetcher loses track of columns this short, so fetch ahead into the next slice. */
 INLINE void prefetch_next_slice(const char *column, ptrdiff_t across, ptrdiff_t bytes)
 {
     for (ptrdiff_t line = 0; line < bytes; line += CACHE_LINE)
@@ -82,7 +82,7 @@ typedef real pairs __attribute__((vector_size(2 * PAIRS * REAL)));
 INLINE pairs alternating(real re, real im)
 {
     pairs x;
-    UNROLLED for (int lane = 0; lane < 2 * PAIRS; lane++)
+    UNROLLED_FOR (int lane = 0; lane < 2 * PAIRS; lane++)
         x[lane] = lane % 2 ? im : re;
     return x;
 }
@@ -90,7 +90,7 @@ INLINE pairs alternating(real re, real im)
 INLINE pairs times_i(pairs x)
 {
     pairs swapped;
-    UNROLLED for (int lane = 0; lane < 2 * PAIRS; lane++)
+    UNROLLED_FOR (int lane = 0; lane < 2 * PAIRS; lane++)
         swapped[lane] = x[lane ^ 1];
     return swapped * alternating(-1, 1);
 }
@@ -101,7 +101,7 @@ INLINE pairs load_pairs(const char *first, ptrdiff_t down)
     if (down == 2 * REAL)
         memcpy(&x, first, sizeof x);
     else
-        UNROLLED for (int lane = 0; lane < 2 * PAIRS; lane++)
+        UNROLLED_FOR (int lane = 0; lane < 2 * PAIRS; lane++)
             x[lane] = element(first + lane / 2 * down + lane % 2 * REAL);
     return x;
 }

@@ -4,8 +4,7 @@
 #else
 #define VECTOR_BYTES 8
 #endif
-enum { MV = 3, NR = 4 };
+enum { MV = 2, NR = 4 };
+#define KERNEL_NAME TYPED(scalar)
 
 #include "src/cpu/kernels/template.h"
-
-const struct kernel TYPED(scalar) = KERNEL;

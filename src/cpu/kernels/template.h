@@ -16,19 +16,21 @@ typedef real vector __attribute__((vector_size(VECTOR_BYTES)));
 enum { REAL = sizeof(real), VECTOR = sizeof(vector), LANES = VECTOR / REAL, MR = MV * LANES };
 enum { TO_L2 = 2 }; /* __builtin_prefetch's third argument */
 
+_Static_assert(MV >= 2 && MR % 2 == 0,
+               "panel_rows needs two vectors, and panels must not split complex pairs");
 _Static_assert(MV <= 4 && (int)NR <= MAX_NR && MV * NR * VECTOR <= MAX_TILE_BYTES, "the tile is too large");
 
 /* With these two, a function whose loop bounds are constant at the call becomes straight-line code, and
- * its arrays become registers. Sanitized builds do without: so many checked copies take minutes to compile. */
+ * its arrays become registers. A sanitizer would take minutes to compile all those copies. */
 #if defined(PLAIN_LOOPS)
 #define INLINE static __attribute__((noinline, unused))
-#define UNROLLED
+#define UNROLLED_FOR for
 #elif defined(__clang__)
 #define INLINE static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("clang loop unroll(full)")
+#define UNROLLED_FOR _Pragma("clang loop unroll(full)") for
 #else
 #define INLINE static inline __attribute__((always_inline))
-#define UNROLLED _Pragma("GCC unroll 16")
+#define UNROLLED_FOR _Pragma("GCC unroll 16") for
 #endif
 
 /* At any alignment. */
@@ -71,4 +73,5 @@ INLINE const char *advanced(const char *address, ptrdiff_t bytes)
 #include "src/cpu/kernels/pack.h"
 #include "src/cpu/kernels/tile.h"
 
-#define KERNEL {REAL, LANES, MR, NR, multiply_strip, pack, pack_complex_a, pack_complex_b, scale}
+const struct kernel KERNEL_NAME = {REAL,           LANES,          MR,   NR, multiply_strip, pack,
+                                   pack_complex_a, pack_complex_b, scale};

@@ -30,7 +30,7 @@ INLINE ptrdiff_t offset(const struct tile *tile, int v)
 INLINE void prefetch_a_and_b(const struct tile *tile)
 {
     __builtin_prefetch(tile->b + tile->b_ahead, 0, TO_L2);
-    UNROLLED for (int line = 0; line < tile->vectors * VECTOR; line += CACHE_LINE) {
+    UNROLLED_FOR (int line = 0; line < tile->vectors * VECTOR; line += CACHE_LINE) {
         if (tile->copying) /* the same column of the next panel */
             __builtin_prefetch(tile->a + 2 * MV * VECTOR - 1 - line, 0, TO_L2);
         else
@@ -43,14 +43,14 @@ INLINE void step(struct tile *tile, vector sums[NR][MV], bool first)
 {
     vector a[MV];
     prefetch_a_and_b(tile);
-    UNROLLED for (int v = 0; v < tile->vectors; v++) {
+    UNROLLED_FOR (int v = 0; v < tile->vectors; v++) {
         a[v] = in_register(load(tile->a + offset(tile, v)));
         if (tile->copying)
             store(tile->copy + offset(tile, v), a[v]);
     }
-    UNROLLED for (int j = 0; j < tile->columns; j++) {
+    UNROLLED_FOR (int j = 0; j < tile->columns; j++) {
         const real b = element(tile->b + j * tile->b_across);
-        UNROLLED for (int v = 0; v < tile->vectors; v++)
+        UNROLLED_FOR (int v = 0; v < tile->vectors; v++)
             sums[j][v] = first ? a[v] * b : sums[j][v] + a[v] * b;
     }
     tile->a = advanced(tile->a, tile->lda);
@@ -63,7 +63,7 @@ INLINE void prefetch_c(const struct tile *tile, ptrdiff_t ldc)
 {
     const char *c = tile->c;
     for (int j = 0; j < tile->columns; j++, c += ldc) {
-        UNROLLED for (int line = 0; line < tile->vectors * VECTOR; line += CACHE_LINE)
+        UNROLLED_FOR (int line = 0; line < tile->vectors * VECTOR; line += CACHE_LINE)
             __builtin_prefetch(c + line);
         __builtin_prefetch(c + tile->last + VECTOR - 1);
     }
@@ -74,9 +74,9 @@ INLINE void update_c(const struct strip *strip, const struct tile *tile, vector 
     const real alpha = (real)strip->alpha, beta = (real)strip->beta;
     const ptrdiff_t ldc = strip->ldc;
     char *c = tile->c;
-    UNROLLED for (int j = 0; j < tile->columns; j++, c += ldc) {
+    UNROLLED_FOR (int j = 0; j < tile->columns; j++, c += ldc) {
         /* Two vectors may overlap, so the whole column is read before any of it is written. */
-        UNROLLED for (int v = 0; v < tile->vectors; v++) {
+        UNROLLED_FOR (int v = 0; v < tile->vectors; v++) {
             if (how == ADD)
                 sums[j][v] += load(c + offset(tile, v));
             else if (how == OVERWRITE)
@@ -84,7 +84,7 @@ INLINE void update_c(const struct strip *strip, const struct tile *tile, vector 
             else
                 sums[j][v] = alpha * sums[j][v] + beta * load(c + offset(tile, v));
         }
-        UNROLLED for (int v = 0; v < tile->vectors; v++)
+        UNROLLED_FOR (int v = 0; v < tile->vectors; v++)
             store(c + offset(tile, v), sums[j][v]);
         __asm__("" : "+r"(c)); /* or gcc computes every column's address beforehand, and spills them */
     }

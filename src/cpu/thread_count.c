@@ -1,14 +1,21 @@
-/* How many processors this process may really use.
+/* How many threads to use: what the program or the environment asks for, else the processors that this
+ * process may really use.
  *
  * A container often sees every processor of its host but has a quota of a few. Threads beyond the quota
  * spend it early in each period, and then all of them stand still until the next. */
+#include <errno.h>
 #include <limits.h>
+#include <pthread.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/cpu/settings.h"
+#include "src/cpu/pool.h"
+#include "src/cpu/product.h"
+#include "src/include/mmult.h"
+#include "src/tuning/sources.h"
 
 enum { LINE_SIZE = 2048, MAX_PROCESSORS = 8192 };
 
@@ -65,7 +72,7 @@ static bool lists_cpu(char *controllers)
     return false;
 }
 
-int usable_processors(void)
+static int usable_processors(void)
 {
     long count = processors_in_mask();
     FILE *groups = fopen("/proc/self/cgroup", "re");
@@ -83,4 +90,60 @@ int usable_processors(void)
     }
     fclose(groups);
     return (int)count;
+}
+
+/* The count in a variable, or 0. OpenMP allows a list such as "4,2", whose first is the outer level. */
+static int threads_in(const char *variable)
+{
+    const char *text = getenv(variable);
+    if (!text || !*text)
+        return 0;
+    char *rest;
+    const long count = strtol(text, &rest, 10);
+    rest += strspn(rest, " \t\r");
+    if (count > 0 && (!*rest || *rest == ','))
+        return (int)min(count, MAX_THREADS);
+    tuning_log("mmult: %s=%s is not a positive whole number; passed over", variable, text);
+    return 0;
+}
+
+static int find_default_threads(void)
+{
+    const int callers_errno = errno;
+    int count = threads_in("MMULT_NUM_THREADS");
+    if (count == 0)
+        count = threads_in("OMP_NUM_THREADS");
+    if (count == 0)
+        count = (int)min(usable_processors(), MAX_THREADS);
+    errno = callers_errno;
+    return count;
+}
+
+static atomic_int requested_threads, default_threads; /* 0 while not known */
+
+static void forget_default_threads(void)
+{
+    default_threads = 0;
+}
+
+/* A child of fork is often given processors of its own. */
+__attribute__((constructor)) static void count_again_after_fork(void)
+{
+    pthread_atfork(NULL, NULL, forget_default_threads);
+}
+
+void mmult_set_num_threads(int count)
+{
+    requested_threads = (int)max(0, min(count, MAX_THREADS));
+    forget_default_threads();
+}
+
+int mmult_get_num_threads(void)
+{
+    int count = requested_threads;
+    if (count == 0)
+        count = default_threads;
+    if (count == 0)
+        default_threads = count = find_default_threads();
+    return count;
 }
