@@ -8,11 +8,18 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { ROW, ROUTINE, TRANS, M, N, K, THREADS, LIBRARY, SETTINGS, ROLE, SECONDS, COLUMNS };
-static const char HEADER[] = "row\troutine\ttrans\tm\tn\tk\tthreads\tlibrary\tsettings\trole\tseconds";
+static const char *column_names[COLUMNS] = {"row",     "routine", "trans",    "m",    "n",      "k",
+                                            "threads", "library", "settings", "role", "seconds"};
 static const char DEVICE_FACT[] = "Device: ";
 static const char *const role_names[ROLES] = {"ours", "peer", "yardstick", "latency"};
+
+static const char *header(void)
+{
+    return words_joined((struct words){column_names, COLUMNS}, "\t");
+}
 
 void result_add(struct result *result, struct timing timing)
 {
@@ -32,7 +39,7 @@ void result_write(const struct result *result, const char *path)
     fprintf(output.file, "# %s%s\n", DEVICE_FACT, result->device);
     for (size_t i = 0; i < result->facts.count; i++)
         fprintf(output.file, "# %s\n", printable(result->facts.items[i]));
-    fprintf(output.file, "%s\n", HEADER);
+    fprintf(output.file, "%s\n", header());
     for (const struct timing *t = result->timings; t < result->timings + result->count; t++)
         fprintf(output.file, "%s\t%s\t%c%c\t%d\t%d\t%d\t%d\t%s\t%s\t%s\t%.5g\n", t->row,
                 problem_routine(&t->problem), t->problem.transa, t->problem.transb, t->problem.m,
@@ -56,28 +63,45 @@ static char *trimmed(char *text)
     return text + strspn(text, " \t");
 }
 
-static bool parse_timing(char *line, struct timing *timing)
+/* The column that cannot be read, or COLUMNS if there is none. */
+static int parse_cells(const char *const *cells, struct timing *timing)
 {
-    const char *cells[COLUMNS];
-    for (int i = 0; i < COLUMNS; i++) {
-        if (!line)
-            return false;
-        cells[i] = printable(trimmed(strsep(&line, "\t")));
-    }
-    char *end = NULL;
     *timing = (struct timing){.row = cells[ROW], .library = cells[LIBRARY], .settings = cells[SETTINGS]};
-    timing->seconds = strtod(cells[SECONDS], &end);
-    while (timing->role < ROLES && !equal(cells[ROLE], role_names[timing->role]))
-        timing->role++;
     struct problem *problem = &timing->problem;
-    if (line || *end || !isfinite(timing->seconds) || timing->seconds <= 0 || timing->role == ROLES ||
-        strlen(cells[TRANS]) != 2)
-        return false;
+    if (!parse_routine(cells[ROUTINE], problem))
+        return ROUTINE;
+    if (strlen(cells[TRANS]) != 2)
+        return TRANS;
     problem->transa = cells[TRANS][0];
     problem->transb = cells[TRANS][1];
-    return parse_routine(cells[ROUTINE], problem) && parse_count(cells[M], &problem->m) &&
-           parse_count(cells[N], &problem->n) && parse_count(cells[K], &problem->k) &&
-           parse_count(cells[THREADS], &timing->threads);
+    int *const counts[] = {
+        [M] = &problem->m, [N] = &problem->n, [K] = &problem->k, [THREADS] = &timing->threads};
+    for (int column = M; column <= THREADS; column++)
+        if (!parse_count(cells[column], counts[column]))
+            return column;
+    while (timing->role < ROLES && !equal(cells[ROLE], role_names[timing->role]))
+        timing->role++;
+    if (timing->role == ROLES)
+        return ROLE;
+    char *end = NULL;
+    timing->seconds = strtod(cells[SECONDS], &end);
+    return *end || !isfinite(timing->seconds) || timing->seconds <= 0 ? SECONDS : COLUMNS;
+}
+
+/* `place` is the file and line, for messages. */
+static struct timing parse_timing(char *line, const char *place)
+{
+    const char *cells[COLUMNS];
+    int count = 0;
+    while (line && count < COLUMNS)
+        cells[count++] = printable(trimmed(strsep(&line, "\t")));
+    if (line || count < COLUMNS)
+        die("%s: expected a race's timing, which is %d fields with tabs between them.", place, COLUMNS);
+    struct timing timing;
+    const int column = parse_cells(cells, &timing);
+    if (column < COLUMNS)
+        die("%s: \"%s\" cannot stand in the column %s.", place, cells[column], column_names[column]);
+    return timing;
 }
 
 struct result result_read(const char *path)
@@ -89,17 +113,16 @@ struct result result_read(const char *path)
     const struct words lines = lines_of(text);
     for (size_t i = 0; i < lines.count; i++) {
         char *line = trimmed(format("%s", lines.items[i]));
-        struct timing timing;
         if (line[0] == '#') {
             const char *fact = printable(trimmed(line + 1));
             if (starts_with(fact, DEVICE_FACT))
                 result.device = fact + strlen(DEVICE_FACT);
             else
                 words_add(&result.facts, fact);
-        } else if (*line && !equal(line, HEADER)) {
-            if (!parse_timing(line, &timing) || (result.count == 0 && timing.role != OURS))
-                die("%s:%zu: expected a race's timing: %d fields with tabs between them, ours first.", path,
-                    i + 1, COLUMNS);
+        } else if (*line && strcasecmp(line, header()) != 0) {
+            const struct timing timing = parse_timing(line, format("%s:%zu", path, i + 1));
+            if (result.count == 0 && timing.role != OURS)
+                die("%s:%zu: each size must begin with our own timing.", path, i + 1);
             result_add(&result, timing);
         }
     }

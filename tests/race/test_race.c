@@ -96,6 +96,9 @@ static void ratios_are_against_the_best_peer_at_each_size(void **state)
     assert_contains(output, "200                      8.00       4.00       16.0    10.0 us      0.500");
     assert_contains(output, "99x99x50                 3.96");
     assert_contains(output, "| z | 1 | no peer |");
+    write_text(format("%s/bad.tsv", folder), "\nr\tdgemm\tNN\t1\t1\t1\t1\tus\tdefault\tours\tnan\n");
+    assert_contains(expect_failure(race("", format("FILES=%s/bad.tsv", folder))),
+                    "bad.tsv:2: \"nan\" cannot stand in the column seconds");
     assert_lacks(expect_success(race("", format("FILES=\"'%s'\" ROWS=z", path))), "| r |");
 }
 
