@@ -32,7 +32,7 @@ else
 lib install: without-opencl
 without-opencl:
 	@echo 'libmmult_cl is left out: $(NO_OPENCL).'
-$(O)/libmmult_cl.so $(LIBMMULT_CL_OBJECTS): need-opencl
+$(O)/libmmult_cl.so $(filter-out $(TUNING_OBJECTS),$(LIBMMULT_CL_OBJECTS)): need-opencl
 need-opencl:
 	@echo 'libmmult_cl cannot be built: $(NO_OPENCL).' >&2; exit 1
 endif
