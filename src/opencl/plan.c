@@ -1,5 +1,7 @@
 #include "src/opencl/plan.h"
 
+#include "src/opencl/waves.h"
+
 #include <math.h>
 #include <stdint.h>
 
@@ -13,28 +15,32 @@ static bool is_aligned(const struct product *product, const struct matrix *matri
     return ((uintptr_t)host | steps * (size_t)tuning_element_bytes(product->precision)) % (size_t)bytes == 0;
 }
 
-/* Work-groups run in waves, one on each compute unit. This is the share of those turns that has work. */
-static double wave_filling(const struct engine *engine, const struct product *product,
-                           struct group_shape shape)
-{
-    const double down = (double)pieces_of(product->m, (size_t)shape.rows),
-                 across = (double)pieces_of(product->n, (size_t)shape.columns);
-    const double in_matrix =
-        product->flags & (ONLY_UPPER | ONLY_LOWER) ? (down * across + fmax(down, across)) / 2 : down * across;
-    const double waves = in_matrix * (double)product->count / engine->facts.compute_units;
-    return waves / ceil(waves);
-}
-
-/* Blocks are chosen to fill the device, so the class goes by the size of C, whatever k is. The large blocks
- * are about a fifth faster than the medium ones, and are passed over where they would idle for longer. */
-static enum tuning_size size_class(struct engine *engine, enum kind kind, const struct product *product)
+/* Blocks are chosen to fill the device, so the class goes by the size of C, whatever k is. */
+static enum tuning_size class_by_area(enum kind kind, const struct product *product)
 {
     const size_t edge = (size_t)sqrt((double)product->m * (double)product->n * (double)product->count);
-    const enum tuning_size size = tuning_size_of(opencl_spaces[kind], edge, edge, edge);
-    if (size != TUNING_LARGE)
-        return size;
+    return tuning_size_of(opencl_spaces[kind], edge, edge, edge);
+}
+
+/* Where the large blocks would leave the device idle, a tensor-core kernel hands its tail to smaller ones.
+ * Failing that the medium blocks take over, if the wait costs more than the fifth by which they are slower.
+ */
+static int choose_gemm(struct engine *engine, enum kind kind, const struct product *product, int variant,
+                       struct plan *plan)
+{
+    enum tuning_size size = class_by_area(kind, product);
     const struct group_shape shape = likely_shape(engine, kind, product->precision, size);
-    return shape.items && wave_filling(engine, product, shape) < 0.8 ? TUNING_MEDIUM : size;
+    if (size == TUNING_LARGE && shape.items && !is_forced(kind, product->precision)) {
+        plan->cut = is_tensor(kind) ? tail_cut(product, shape, engine->facts.compute_units) : 0;
+        if (!plan->cut && wave_filling(product, shape, engine->facts.compute_units) < 0.8)
+            size = TUNING_MEDIUM;
+    }
+    const int status = kernel_choose(engine, kind, product->precision, size, variant, &plan->gemm);
+    if (status != MMULT_CL_SUCCESS || !plan->cut)
+        return status;
+    const struct product tail = tail_of(product, plan->cut);
+    return kernel_choose(engine, kind, product->precision, class_by_area(kind, &tail), variant,
+                         &plan->tail_gemm);
 }
 
 static bool reaches_cube(const struct product *product, int edge)
@@ -100,8 +106,7 @@ static int prepare_for_portable(struct engine *engine, const struct product *pro
 
 static int plan_portable(struct engine *engine, const struct product *product, struct plan *plan)
 {
-    int status = kernel_choose(engine, PORTABLE, product->precision, size_class(engine, PORTABLE, product), 0,
-                               &plan->gemm);
+    int status = choose_gemm(engine, PORTABLE, product, 0, plan);
     for (int operand = 0; operand < 2 - plan->b_is_a && status == MMULT_CL_SUCCESS; operand++)
         status = prepare_for_portable(engine, product, operand, plan);
     return status;
@@ -119,9 +124,8 @@ static int plan_tensor(struct engine *engine, const struct product *product, boo
     const int variant = (product->a.along_k ? A_ALONG_K : 0) | (product->b.along_k ? B_ALONG_K : 0) |
                         (narrow && !halves ? NARROW_COPIES : 0) |
                         (product->flags & ADD_SWAPPED ? TWO_TERMS : 0);
-    const enum kind kind = tensor_kind(product->precision);
-    int status = kernel_choose(engine, kind, product->precision, size_class(engine, kind, product), variant,
-                               &plan->gemm);
+
+    int status = choose_gemm(engine, tensor_kind(product->precision), product, variant, plan);
 
     for (int operand = 0; operand < 2 - plan->b_is_a && status == MMULT_CL_SUCCESS; operand++)
         if (halves && !aligned[operand]) {

@@ -13,6 +13,8 @@ struct preparation {
 
 struct plan {
     const struct kernel *gemm;
+    const struct kernel *tail_gemm; /* for what lies beyond the cut, unless that is 0 (see waves.h) */
+    size_t cut;
     struct preparation operands[2];
     bool b_is_a; /* SYRK and HERK prepare one operand, which serves as both */
 };

@@ -1,5 +1,6 @@
 /* Carrying out a plan: the operands' preparation, and then the GEMM kernel. */
 #include "src/opencl/plan.h"
+#include "src/opencl/waves.h"
 #include "src/opencl/workspace.h"
 
 #include <stdio.h>
@@ -42,12 +43,21 @@ static int multiply(struct chain chain, const struct kernel *gemm, const struct 
     return launch_gemm(chain, gemm, &term);
 }
 
+static int multiply_parts(struct chain chain, const struct plan *plan, const struct product *product)
+{
+    if (!plan->cut)
+        return multiply(chain, plan->gemm, product);
+    const struct product head = head_of(product, plan->cut), tail = tail_of(product, plan->cut);
+    const int status = multiply(chain, plan->gemm, &head);
+    return status == MMULT_CL_SUCCESS ? multiply(chain, plan->tail_gemm, &tail) : status;
+}
+
 static int run_in_place(cl_command_queue queue, const struct plan *plan, const struct product *product,
                         cl_event *event)
 {
-    cl_event last = NULL; /* Events take time, so a lone launch makes none unless it is asked to. */
+    cl_event last = NULL; /* Events take time, so launches that need no order make none unless asked to. */
     const int status =
-        multiply((struct chain){queue, event || product->add_adjoint ? &last : NULL}, plan->gemm, product);
+        multiply_parts((struct chain){queue, event || product->add_adjoint ? &last : NULL}, plan, product);
     if (status == MMULT_CL_SUCCESS && event)
         *event = last;
     else if (last)
@@ -71,7 +81,7 @@ static int run_prepared(struct engine *engine, cl_command_queue queue, const str
     if (plan->b_is_a)
         product.b = product.a;
     if (status == MMULT_CL_SUCCESS)
-        status = multiply(chain, plan->gemm, &product);
+        status = multiply_parts(chain, plan, &product);
     if (status == MMULT_CL_SUCCESS && event)
         status = clRetainEvent(*event = workspace->last_use);
     return status;
@@ -84,9 +94,11 @@ static const char *name_of(const struct kernel *kernel)
 
 static void log_plan(const struct product *product, const struct plan *plan)
 {
-    fprintf(stderr, "libmmult_cl: precision=%s m=%zu n=%zu k=%zu count=%zu: %s, after %s on A and %s on B\n",
+    fprintf(stderr,
+            "libmmult_cl: precision=%s m=%zu n=%zu k=%zu count=%zu: %s%s, after %s on A and %s on B\n",
             tuning_precision_names[product->precision], product->m, product->n, product->k, product->count,
-            name_of(plan->gemm), name_of(plan->operands[0].kernel), name_of(plan->operands[1].kernel));
+            name_of(plan->gemm), plan->cut ? " with a tail" : "", name_of(plan->operands[0].kernel),
+            name_of(plan->operands[1].kernel));
 }
 
 int enqueue_product(cl_context context, cl_command_queue queue, const struct product *product,

@@ -31,14 +31,14 @@ static struct words choices(const char *name, const char *all)
     return given.count ? given : known;
 }
 
-/* Most cases are small. The rest reach the tiles of the medium and large classes. */
+/* Most cases are small. The rest reach the medium and large classes, where Hopper cuts off a tail. */
 static struct ranges ranges_of(int round, int largest)
 {
     const int small = largest < 150 ? largest : 150;
     if (round % 10 == 8)
         return (struct ranges){largest / 4, largest / 2, 2 * small};
     if (round % 10 == 9)
-        return (struct ranges){largest - largest / 8, largest, 2 * small};
+        return (struct ranges){largest - largest / 20, largest, 5 * small};
     return (struct ranges){0, small, small};
 }
 
@@ -105,7 +105,7 @@ static int check_type(const char *selector, struct settings settings, char type,
     struct device device = open_device(selector);
     settings.gpu = equal(device.facts.type, "gpu");
     if (!settings.largest)
-        settings.largest = settings.gpu ? 2200 : 300;
+        settings.largest = settings.gpu ? 2170 : 300;
     int checked = 0;
     for (size_t p = 0; p < paths.count; p++)
         checked += check(&device, settings, type, paths.items[p]);

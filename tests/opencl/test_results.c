@@ -1,6 +1,7 @@
 /* Every routine, type and portable path gives BLAS's result. */
 #include "fixture.h"
 #include "src/opencl/half.h"
+#include "src/opencl/waves.h"
 
 #include <stdlib.h>
 
@@ -81,6 +82,53 @@ TEST(a_misaligned_host_array_can_be_an_operand)
     free(array);
 }
 
+TEST(a_tail_is_cut_off_only_a_nearly_empty_last_wave)
+{
+    const struct group_shape square = {256, 128, 128}, oblong = {256, 128, 256};
+    struct product product = {.m = 4096, .n = 4096, .k = 4096, .count = 1};
+    assert_int_equal(tail_cut(&product, square, 132), 0); /* 1024 blocks are 7.8 waves. */
+    assert_int_equal(tail_cut(&product, square, 128), 0);
+    assert_true(wave_filling(&product, square, 128) == 1);
+    product.m = product.n = 4099;
+    assert_int_equal(tail_cut(&product, square, 132), 4096);
+    product.m = product.n = 4096;
+    product.flags = ONLY_LOWER;
+    assert_true(wave_filling(&product, oblong, 132) == 272.0 / 396);
+    assert_int_equal(tail_cut(&product, oblong, 132), 4096 - 3 * 256);
+    product.flags = ONLY_UPPER;
+    assert_int_equal(tail_cut(&product, oblong, 132), 4096 - 5 * 128);
+}
+
+TEST(a_head_and_its_tail_make_up_the_product)
+{
+    start_afresh("direct");
+    for (int form = 0; form < 6; form++) {
+        struct test_case test = plain_gemm('d', form < 2 ? 30 : 45, 45, 7);
+        test.routine = form < 2 ? IS_GEMM : IS_SYR2K;
+        test.triangle = form < 4 ? MMULT_CL_UPPER : MMULT_CL_LOWER;
+        test.transa = form % 2 ? MMULT_CL_TRANS : MMULT_CL_NO_TRANS;
+        test.transb = form % 2 ? MMULT_CL_NO_TRANS : MMULT_CL_TRANS;
+        place_tightly(&test);
+        struct trial trial = trial_start(device.context, &test);
+        const struct product product = {
+            TUNING_D,
+            test.m,
+            test.n,
+            test.k,
+            1,
+            {creal(test.alpha), 0},
+            {creal(test.beta), 0},
+            {trial.buffers[0], .ld = test.at[0].ld, .along_k = form % 2},
+            {trial.buffers[1], .ld = test.at[1].ld, .along_k = form % 2},
+            {trial.buffers[2], .ld = test.m},
+            .flags = form < 2 ? 0 : ADD_SWAPPED | (form < 4 ? ONLY_UPPER : ONLY_LOWER)};
+        const struct product parts[] = {head_of(&product, 24), tail_of(&product, 24)};
+        for (int part = 0; part < 2; part++)
+            assert_int_equal(enqueue_product(device.context, device.queue, &parts[part], NULL), 0);
+        assert_null(trial_finish(&trial, device.queue, true));
+    }
+}
+
 TEST(an_infinite_alpha_is_ignored_when_k_is_0)
 {
     start_afresh("");
@@ -130,6 +178,8 @@ int main(void)
         cmocka_unit_test(blocks_in_several_bands_are_all_computed),
         cmocka_unit_test(operands_are_prepared_only_where_that_pays),
         cmocka_unit_test(a_misaligned_host_array_can_be_an_operand),
+        cmocka_unit_test(a_tail_is_cut_off_only_a_nearly_empty_last_wave),
+        cmocka_unit_test(a_head_and_its_tail_make_up_the_product),
         cmocka_unit_test(an_infinite_alpha_is_ignored_when_k_is_0),
         cmocka_unit_test(the_checker_notices_a_kernel_that_does_nothing),
         cmocka_unit_test(the_checker_notices_a_write_outside_the_triangle),

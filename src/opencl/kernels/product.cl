@@ -78,7 +78,7 @@ INLINE struct c_column column_of_c(const struct product *product, int i, int j, 
     global stored *at = product->c + (i + j * product->ldc) * PARTS;
     if (clear)
         return (struct c_column){at, 0, INT_MAX, -1};
-    const int end = j >= product->n ? 0 : product->flags & ONLY_UPPER ? j + 1 : product->m;
+    const int end = j >= product->n ? 0 : product->flags & ONLY_UPPER ? min(j + 1, product->m) : product->m;
     return (struct c_column){at, product->flags & ONLY_LOWER ? j - i : 0, end - i,
                              product->flags & REAL_DIAGONAL ? j - i : -1};
 }
