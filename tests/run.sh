@@ -14,6 +14,8 @@ log=$1
 shift
 # The tests run make themselves, as a user would.
 unset MAKEFLAGS MFLAGS MAKELEVEL ONLY BUILD TEST_LOG
+# A developer's own tuning file must not change them.
+export MMULT_TUNING_FILE=/dev/null
 for program; do
     echo "== $program"
     start=$(date +%s)

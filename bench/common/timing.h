@@ -12,12 +12,12 @@ struct contender {
     void (*call)(void *context); /* does the work once, to completion */
     void *context;
     void (*prepare)(void *context); /* optional: runs before each sample, off the clock */
-    bool threaded; /* leaves threads spinning, which must fall asleep before the next contender's turn */
     /* Seconds for one call. Set it to the warm-up's time if the caller has made one; at 0 one is made. */
     double best;
+    bool threaded; /* leaves threads spinning, which must fall asleep before the next contender's turn */
 
-    double median;
     int samples;
+    double median;
     long batch; /* calls in a sample */
 };
 

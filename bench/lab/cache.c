@@ -168,6 +168,17 @@ static void print_table(const struct facts *facts, size_t step, const double *si
     putchar('\n');
 }
 
+static void note_conflicts(const struct facts *facts, size_t step, const double *sizes, size_t count)
+{
+    const double *misses = fact_numbers(facts, indexed("L2_misses", step), count),
+                 *model = fact_numbers(facts, indexed("model", step), count);
+    for (size_t i = 0; i < count; i++)
+        if (model[i] > 0 && misses[i] > 1.25 * model[i])
+            printf("  At n = %.0f it misses %.1f× as often as the model, which knows nothing of columns that "
+                   "compete for one set.\n",
+                   sizes[i], misses[i] / model[i]);
+}
+
 static void print_reading(const struct facts *facts, size_t steps, const double *sizes, size_t count)
 {
     double last[2] = {0};
@@ -178,8 +189,11 @@ static void print_reading(const struct facts *facts, size_t steps, const double 
         const double times = last[step] * 2 * sizes[count - 1] * 8 / 3;
         printf("At n = %.0f, %s brings its matrices into L2 %.1f times over: %.2f flops for each byte.\n",
                sizes[count - 1], fact(facts, indexed("name", step)), times, 1 / (64 * last[step]));
+        note_conflicts(facts, step, sizes, count);
     }
-    if (steps == 2)
+    if (steps == 2 && fabs(last[1] / last[0] - 1) < 0.06)
+        puts("The two miss L2 about equally often there.");
+    else if (steps == 2)
         printf("%s has %.1f× %s L2 misses than %s there.\n", fact(facts, "name_1"),
                fmax(last[0] / last[1], last[1] / last[0]), last[1] <= last[0] ? "fewer" : "more",
                fact(facts, "name_0"));

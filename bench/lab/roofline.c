@@ -43,18 +43,19 @@ static double bandwidth(double bytes)
     return 8.0 * (double)reading.count / contender.best / 1e9;
 }
 
-static void measure_roofs(struct facts *facts, struct geometry geometry)
+/* Raises `rates` to what is measured now. */
+static void measure_bandwidths(double rates[ROOFS], struct geometry geometry)
 {
-    double rates[ROOFS] = {0};
     for (int level = 0; level < geometry.levels; level++) {
         /* Well inside this level, and well outside the one before. */
         const double half = (double)geometry.caches[level].bytes / 2;
-        rates[level] = bandwidth(level ? fmin(half, 8.0 * (double)geometry.caches[level - 1].bytes) : half);
+        rates[level] =
+            fmax(rates[level],
+                 bandwidth(level ? fmin(half, 8.0 * (double)geometry.caches[level - 1].bytes) : half));
     }
     const double beyond = fmax(256e6, 4.0 * (double)geometry.caches[geometry.levels - 1].bytes);
-    rates[ROOFS - 1] = bandwidth(fmin(beyond, (double)this_machine()->memory_bytes / 4));
-    fact_add(facts, "gigabytes_per_second", numbers_text(rates, ROOFS));
-    fact_add(facts, "peak_gflops", format("%.1f", measure_peak(build_probe("peak", false), 1, 100)));
+    rates[ROOFS - 1] =
+        fmax(rates[ROOFS - 1], bandwidth(fmin(beyond, (double)this_machine()->memory_bytes / 4)));
 }
 
 static size_t chosen_steps(struct entrant *entrants)
@@ -85,7 +86,9 @@ int roofline_command(void)
     finish_options();
     struct geometry geometry = machine_geometry();
     struct facts facts = new_experiment("roofline");
-    measure_roofs(&facts, geometry);
+    /* A machine has slow spells, so the roofs are measured more than once. */
+    double rates[ROOFS] = {0}, peak = 0;
+    measure_bandwidths(rates, geometry);
 
     /* A is twice the size of L2. B and C are narrower, which keeps the simulation short. */
     const double side = 24 + 48 * floor(sqrt(2.0 * (double)geometry.caches[1].bytes / 8) / 48);
@@ -99,6 +102,7 @@ int roofline_command(void)
         build_for_valgrind(&entrants[i].step, (struct blocks){0}, false, &sweep);
         intensity[i] = 1 / (64 * simulate(&entrants[i].step, &sweep, geometry).misses[1][0]);
         fact_add(&facts, indexed("name", i), entrants[i].step.name);
+        peak = fmax(peak, measure_peak(build_probe("peak", false), 1, 30));
     }
     const struct verdict verdict =
         measure(&sweep, entrants, count, (struct measure_settings){.quiet = true, .step_only = true});
@@ -106,6 +110,10 @@ int roofline_command(void)
         die("%s", verdict.message);
     for (size_t i = 0; i < count; i++)
         gflops[i] = entrants[i].result.gflops[0];
+    peak = fmax(peak, measure_peak(build_probe("peak", false), 1, 30));
+    measure_bandwidths(rates, machine_geometry());
+    fact_add(&facts, "gigabytes_per_second", numbers_text(rates, ROOFS));
+    fact_add(&facts, "peak_gflops", format("%.1f", peak));
     fact_add(&facts, "shape", format("m = k = %.0f, n = %d", side, sweep.fixed.n));
     fact_add(&facts, "geometry", geometry_text(geometry));
     fact_add(&facts, "build", valgrind_build_note());
