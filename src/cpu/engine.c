@@ -40,9 +40,10 @@ static void pack_a(const struct plan *plan, struct range rows, struct range dept
     for (ptrdiff_t p = 0; p < kc; p += slice)
         for (ptrdiff_t i = 0, height; i < real_rows; i += height) {
             height = panel_rows(real_rows - i, kernel->mr, kernel->lanes);
-            const ptrdiff_t ld = round_up(height, kernel->lanes), steps = min(slice, kc - p);
+            const ptrdiff_t ld = height == kernel->mr ? height : round_up(height, kernel->lanes);
+            const ptrdiff_t steps = min(slice, kc - p);
             char *to = plan->packed_a + (i * kc + p * ld) * width * kernel->real_bytes;
-            const struct matrix part = from(a, i / width, p);
+            const struct matrix part = from(a, over_width(plan->job->product, i), p);
             if (width == 1)
                 kernel->pack(to, ld, &part, height, steps);
             else
@@ -80,7 +81,8 @@ static inline void multiply_block(const struct plan *plan, struct region block, 
         .a = from(product->a, i, depth.first).data,
         .lda = product->a.across,
         .packed_a = plan->packed_a,
-        .b = {plan->pack_b ? plan->packed_b : b.data, b.down / width, plan->pack_b ? real : b.across},
+        .b = {plan->pack_b ? plan->packed_b : b.data, over_width(product, b.down),
+              plan->pack_b ? real : b.across},
         .next_b = 0,
         .c = NULL,
         .ldc = product->ldc,
@@ -147,8 +149,9 @@ static void plan_scalars(struct plan *plan, struct region region)
 {
     const struct product *product = plan->job->product;
     const bool real_alpha = product->alpha.im == 0, real_beta = product->beta.im == 0;
-    plan->factor = (struct complex_factor){real_alpha ? (struct scalar){1, 0} : product->alpha,
-                                           product->conjugate_a, product->conjugate_b};
+    plan->factor.alpha = real_alpha ? (struct scalar){1, 0} : product->alpha;
+    plan->factor.conjugate_a = product->conjugate_a;
+    plan->factor.conjugate_b = product->conjugate_b;
     plan->alpha = real_alpha ? product->alpha.re : 1;
     plan->beta = real_beta ? product->beta.re : 1;
     if (!real_beta)
@@ -157,11 +160,12 @@ static void plan_scalars(struct plan *plan, struct region region)
 
 static void plan_blocks(struct plan *plan, ptrdiff_t m, ptrdiff_t n)
 {
+    const struct product *product = plan->job->product;
     const struct tuned *tuned = plan->job->tuned;
-    const ptrdiff_t width = width_of(plan->job->product), mc = tuned->mc / width, kc = tuned->kc / width;
-    plan->mr = plan->job->kernel->mr / width;
+    const ptrdiff_t mc = over_width(product, tuned->mc), kc = over_width(product, tuned->kc);
+    plan->mr = over_width(product, plan->job->kernel->mr);
     plan->nc = min(n, tuned->nc);
-    plan->kc = length(next_block(0, plan->job->product->k, kc, 1));
+    plan->kc = length(next_block(0, product->k, kc, 1));
     /* It is the block's area that has to fit L2, so a shallow block may be tall. */
     plan->mc = m * plan->kc <= mc * kc ? m : max(1, mc * kc / plan->kc / plan->mr) * plan->mr;
 }

@@ -17,6 +17,12 @@ static inline ptrdiff_t width_of(const struct product *product)
     return is_complex(product->precision) ? 2 : 1;
 }
 
+/* Divides by the width. A real division would take a tenth of a 4×4 product's time. */
+static inline ptrdiff_t over_width(const struct product *product, ptrdiff_t count)
+{
+    return is_complex(product->precision) ? count / 2 : count;
+}
+
 /* The region has at least one of the kernel's vectors of rows; k and alpha are not 0. */
 void multiply_region(const struct job *job, struct region region);
 

@@ -25,17 +25,14 @@ struct signal {
 };
 
 static struct {
+    struct signal finished, offers[MAX_THREADS];
     pool_task *task;
     const void *context;
     fenv_t callers_mode;
-
-    /* What changes during a call has a cache line of its own. */
-    _Alignas(CACHE_LINE) atomic_int unfinished;
+    atomic_int unfinished;
     atomic_int exceptions; /* raised in workers */
     atomic_bool busy;
     int workers; /* those started, numbered from 1 */
-
-    struct signal finished, offers[MAX_THREADS];
 } pool;
 
 /* All flags go up before any sleeper is looked for, so that their cache misses overlap. */

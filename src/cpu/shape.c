@@ -93,8 +93,10 @@ void multiply_strip_in_triangle(const struct job *job, const struct strip *strip
 
     for (ptrdiff_t bottom; top < min(rows, diagonal_end); top = bottom) {
         bottom = top + panel_rows(rows - top, kernel->mr, kernel->lanes);
-        multiply_diagonal_tile(job, rows_of(job, *strip, top, bottom),
-                               (struct region){{i + top / width, i + bottom / width}, columns});
+        multiply_diagonal_tile(
+            job, rows_of(job, *strip, top, bottom),
+            (struct region){{i + over_width(job->product, top), i + over_width(job->product, bottom)},
+                            columns});
     }
     if (job->product->shape == LOWER)
         multiply_rows(job, strip, top, rows);
