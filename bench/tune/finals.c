@@ -27,7 +27,7 @@ static double pass_seconds(const struct job *job)
 static double least_seconds(const struct job *job, int finalists)
 {
     const int picking = finalists > 1 ? LEAST_PICKING_PASSES * (finalists + 1) : 0;
-    return 1.2 * (finalists + picking + 2 * LEAST_PASSES) * pass_seconds(job) + 3 * job->check_seconds;
+    return 1.2 * (finalists + picking + 2 * LEAST_PASSES) * pass_seconds(job) + 4 * job->check_seconds;
 }
 
 double finals_seconds(const struct job *job, double share)
@@ -44,7 +44,7 @@ static struct finalists choose_finalists(const struct job *job, double seconds)
         most--;
     struct trial *leaders[MOST_FINALISTS + 1];
     const size_t count = search_leaders(&job->search, leaders, MOST_FINALISTS + 1);
-    const double bar = same_setting(&job->start, &job->current) ? 1 : 0;
+    const double bar = same_setting(&job->start, &job->current) ? LEAST_GAIN : 0;
     struct finalists finalists = {0};
     for (size_t i = 0; i < count && finalists.count < most; i++)
         if (leaders[i]->speed > bar && !same_setting(&leaders[i]->setting, &job->current))

@@ -5,9 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Less than this is not worth a change, and may be only where the buffers happen to lie. */
-static const double LEAST_GAIN = 1.01;
-
 static int ascending(const void *a, const void *b)
 {
     const double x = *(const double *)a, y = *(const double *)b;

@@ -6,6 +6,9 @@
 
 enum { LEAST_PASSES = 6, MOST_PASSES = 31 };
 
+/* Less than this is not worth a change, and may be only where the buffers happen to lie. */
+#define LEAST_GAIN 1.01
+
 /* A pass times every problem once with each. A ratio is the challenger's speed over the current one's. */
 struct duel {
     double ratios[MOST_PASSES][MOST_PROBLEMS];
