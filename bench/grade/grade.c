@@ -97,8 +97,8 @@ int grade_command(void)
     }
     write_csv(&class, format("%s/%s.csv", folder, tagged("grades")));
     write_leaderboard(&class, format("%s/%s.html", folder, tagged("leaderboard")));
-    printf("\n%zu of %zu passed. %s\nWrote in %s: %s.csv, %s.html, %s/\n", passed, paths.count,
-           paths.count > 1 ? class.conditions : "", folder, tagged("grades"), tagged("leaderboard"),
-           tagged("feedback"));
+    printf("\n%zu of %zu passed.\n%s%sWrote in %s: %s.csv, %s.html, %s/\n", passed, paths.count,
+           paths.count > 1 ? class.conditions : "", paths.count > 1 ? "\n" : "", folder, tagged("grades"),
+           tagged("leaderboard"), tagged("feedback"));
     return 0;
 }

@@ -101,8 +101,7 @@ static bool build(struct mark *mark, struct step *step, const struct exercise *e
     else if ((rule = forbidden_call(step)) || (rule = forbidden_include(step, exercise)))
         fail(mark, "forbidden", rule);
     if (rule)
-        mark->command = format("make grade SUBMISSIONS=%s%s%s", shell_quoted(mark->path),
-                               exercise->name ? " EXERCISE=" : "", exercise->name ? exercise->name : "");
+        mark->command = "";
     return built.path && !rule;
 }
 
@@ -147,7 +146,7 @@ static bool race(struct mark *mark, struct entrant *entrants, size_t count, cons
     if (verdict.fault) {
         fail_by(mark, step, verdict);
         mark->command = verdict.fault == REPEATS
-                            ? format("make grade SUBMISSIONS=%s", shell_quoted(mark->path))
+                            ? ""
                             : format("make run NEW=%s SWEEP='%s'", shell_quoted(step->argument),
                                      words_joined(rounded, " "));
     }
@@ -201,6 +200,8 @@ void mark_submission(struct mark *mark, const struct exercise *exercise, int mul
     const int timed_multiple = check(mark, &step, multiple);
     if (timed_multiple)
         time_submission(mark, &step, exercise, timed_multiple);
+    if (equal(mark->status, "pass"))
+        mark->command = "";
     if (equal(mark->status, "pass") && copy_of_step(&step) && !step.opencl)
         mark->reason = format("an unchanged copy of %s", copy_of_step(&step));
 }

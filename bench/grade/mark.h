@@ -15,7 +15,8 @@ struct exercise {
 struct mark {
     const char *name, *path;
     const char *status, *reason; /* The reason is one line. */
-    const char *log, *details, *command;
+    const char *log, *details;
+    const char *command; /* shows the failure; "" if only marking again would */
     bool timed, target_met;
     const char *sizes;
     double gflops, percent_of_openblas, percent_of_model; /* 0 if not measured */

@@ -98,8 +98,10 @@ const char *feedback_text(const struct class_marks *class, const struct mark *ma
                   format("Target %s. It asks for a pass, and %.0f%% of %s%s.",
                          mark->target_met ? "met" : "missed", exercise->percent, exercise->model.name,
                          mark->timed ? format("; this file makes %.0f%%", mark->percent_of_model) : ""));
-    if (*mark->command)
-        words_add(&parts, format("To see it yourself, with the path of your own copy:\n  %s", mark->command));
+    const char *again = format("make grade SUBMISSIONS=%s%s", shell_quoted(mark->path),
+                               exercise->name ? format(" EXERCISE=%s", exercise->name) : "");
+    words_add(&parts, format("To see it yourself, with the path of your own copy:\n  %s",
+                             *mark->command ? mark->command : again));
     words_add(&parts,
               *mark->log ? format("The compiler said:\n%.20000s", mark->log) : "The compiler said nothing.");
     words_add(&parts, format("%s\n", class->conditions));
