@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { MOST_FINALISTS = MOST_SETTINGS - 1, LEAST_PICKING_PASSES = 2 };
+enum { LEAST_PICKING_PASSES = 2 };
 
 struct finalists {
     struct trial *trials[MOST_FINALISTS];

@@ -4,6 +4,8 @@
 
 #include "job.h"
 
+enum { MOST_FINALISTS = MOST_SETTINGS - 1 };
+
 /* How much of a job's share to keep for them. */
 double finals_seconds(const struct job *job, double share);
 

@@ -2,18 +2,22 @@
 
 #include "bench/common/timing.h"
 #include "finals.h"
+#include "verdict.h"
 
 #include <math.h>
 
-enum { REPEATS = 2, MOST_LOOKS = 3 };
-/* Relative to the leader: below the first, a candidate's larger problems are not worth timing; above the
- * second it is timed again, since one lucky sample would otherwise lead the search astray. */
-static const double HOPELESS = 0.5, PROMISING = 0.99;
+enum { REPEATS = 2, MOST_LOOKS = 5 };
+/* Below this speed a candidate's larger problems are not worth timing. */
+static const double HOPELESS = 0.5;
+/* Looks that differ by less than this factor need no further one. */
+static const double AGREEMENT = 1.015;
 
-static double leading_speed(const struct search *search)
+/* The speed that would put a candidate in the finals as things stand. */
+static double qualifying_speed(const struct search *search)
 {
-    struct trial *leader = NULL;
-    return search_leaders(search, &leader, 1) ? leader->speed : 1;
+    struct trial *leaders[MOST_FINALISTS];
+    const bool full = search_leaders(search, leaders, MOST_FINALISTS) == MOST_FINALISTS;
+    return full ? fmax(leaders[MOST_FINALISTS - 1]->speed, 1) : 1;
 }
 
 static struct request search_timing(const struct job *job)
@@ -23,30 +27,34 @@ static struct request search_timing(const struct job *job)
     return request;
 }
 
-/* The start is timed beside every candidate, so a slow spell of the machine cancels out of the ratio. */
+/* The start is timed beside every candidate, so a slow spell of the machine cancels out of the ratio. A
+ * candidate that looks good gets more looks, or the lucky would crowd the fast out of the finals. */
 static void time_trial(struct run *run, struct job *job, struct member *member, struct trial *trial)
 {
-    const double leader = leading_speed(&job->search);
     struct request request = search_timing(job);
     request.settings[request.setting_count++] = trial->setting;
     request.repeats = REPEATS;
-    request.give_up = HOPELESS * fmin(leader, 1);
+    request.give_up = HOPELESS;
 
-    double ratios[MOST_LOOKS * MOST_PROBLEMS];
-    size_t count = 0;
-    for (int look = 0; look < MOST_LOOKS && (look == 0 || geomean(ratios, count) > PROMISING * leader);
-         look++) {
+    const double qualifying = qualifying_speed(&job->search);
+    double looks[MOST_LOOKS], speed = INFINITY;
+    for (int count = 1; count <= MOST_LOOKS && speed > qualifying; count++) {
         struct answer answer;
         const char *failure = run_timing(run, member, &request, &answer);
         if (failure && !out_of_time(run))
             fail_trial(run, job, trial, failure);
         if (failure)
             return;
+        double ratios[MOST_PROBLEMS];
         for (int i = 0; i < answer.timed; i++)
-            ratios[count++] = answer.seconds[i][0] / answer.seconds[i][1];
+            ratios[i] = answer.seconds[i][0] / answer.seconds[i][1];
+        looks[count - 1] = geomean(ratios, (size_t)answer.timed);
+        speed = median(looks, count);
+        if (count > 1 && looks[count - 1] < AGREEMENT * looks[0])
+            break;
     }
     struct event event = job_event(job, TIMED, &trial->setting);
-    event.speed = trial->speed = geomean(ratios, count);
+    event.speed = trial->speed = speed;
     journal_add(&run->journal, event);
 }
 

@@ -139,6 +139,24 @@ static void add_kernel(struct chart *chart, const struct journal *journal, const
     add_points(chart, kernel, timed, POINTS);
 }
 
+/* A line where each search began, with its name where there is room for that. */
+static void mark_searches(struct chart *chart, const struct journal *journal)
+{
+    const double room = 0.025 * journal->events[journal->count - 1].at;
+    double labelled = -INFINITY;
+    for (const struct event *event = journal->events; event < journal->events + journal->count; event++) {
+        if (event->kind != STARTED)
+            continue;
+        const bool fits = event->at >= labelled + room;
+        labelled = fits ? event->at : labelled;
+        chart_add_vertical(chart, event->at,
+                           fits ? format("%s %s %s", event->kernel, event->precision, event->size) : "");
+    }
+    struct points margin = room_for(journal);
+    add_point(&margin, -room, NAN);
+    add_points(chart, NULL, margin, POINTS);
+}
+
 bool draw_candidates(const struct journal *journal, const char *base)
 {
     struct chart chart = {.title = "Every candidate that the tuner tried",
@@ -146,25 +164,20 @@ bool draw_candidates(const struct journal *journal, const char *base)
                           .x_label = "seconds of tuning",
                           .y_label = "speed, relative to where its search began"};
     struct points failed = room_for(journal), best = room_for(journal);
-    size_t searches = 0;
-    for (const struct event *event = journal->events; event < journal->events + journal->count; event++)
-        searches += event->kind == STARTED;
     double record = 1;
     for (const struct event *event = journal->events; event < journal->events + journal->count; event++) {
-        if (event->kind == STARTED && searches <= MOST_GUIDES)
-            chart_add_vertical(&chart, event->at,
-                               format("%s %s %s", event->kernel, event->precision, event->size));
         if (event->kind == FAILED)
             add_point(&failed, event->at, 0);
         if (event->kind == TIMED)
             add_kernel(&chart, journal, event->kernel);
         record = event->kind == STARTED ? 1 : event->kind == TIMED ? fmax(record, event->speed) : record;
-        add_point(&best, event->at, event->kind <= FAILED ? record : NAN);
+        add_point(&best, event->at, ends_entry(event) ? NAN : record);
     }
     if (chart.series_count == 0)
         return false;
     add_points(&chart, "failed", failed, POINTS);
     add_points(&chart, "best so far", best, REFERENCE);
     chart_add_horizontal(&chart, 1, "");
+    mark_searches(&chart, journal);
     return chart_draw(&chart, base);
 }

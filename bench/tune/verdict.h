@@ -21,6 +21,9 @@ struct verdict {
     bool wins;
 };
 
+/* Sorts the values. */
+double median(double *values, int count);
+
 struct verdict judge(const struct duel *duel, double tolerated_loss);
 
 #endif
