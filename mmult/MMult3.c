@@ -2,11 +2,13 @@
  *
  * MMult2 loads and stores an element of C for every multiply-add. Here an MR×NR tile of C stays in
  * registers for the whole loop over p: MR + NR loads feed MR·NR multiply-adds, and nothing is stored
- * until the end. The 12 sums, 3 elements of B and 1 of A fill x86-64's 16 registers. */
+ * until the end. With 16 registers there is room for 4×3 sums, 3 elements of B and 1 of A; with 32,
+ * for 4×6. */
 #define MMULT_SCALAR /* built with auto-vectorisation and loop interchange off */
 #include "mmult.h"
+#include "parts/vector.h" /* only for REGISTERS */
 
-enum { MR = 4, NR = 3 };
+enum { MR = 4, NR = REGISTERS == 16 ? 3 : 6 };
 
 INLINE void update_tile(int rows, int columns, int k, const double *a, int lda, const double *b, int ldb,
                         double *c, int ldc)

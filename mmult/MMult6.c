@@ -13,7 +13,7 @@
 #include "parts/packing.h"
 
 #ifndef MC
-#define MC 96
+#define MC (8 * MR)
 #endif
 #ifndef KC
 #define KC 192
