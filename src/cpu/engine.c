@@ -8,13 +8,15 @@
  */
 #include "src/cpu/engine.h"
 
+#include <stdint.h>
+
 #include "src/cpu/workspace.h"
 
 /* Measured limits, in bytes, below which packing or prefetching costs more than it saves. */
 enum {
     SMALL_A = 16 << 10,   /* a block of A that stays in L1 */
     FEW_PAGES = 96 << 10, /* the span of addresses that a block covers */
-    SHORT_STRIDE = 1 << 10,
+    SHORT_STRIDE = 640,   /* between the rows of a transposed B */
     SMALL_C = 128 << 10,
 };
 enum { STACK_WORKSPACE_BYTES = 16 << 10 };
@@ -170,21 +172,31 @@ static void plan_blocks(struct plan *plan, ptrdiff_t m, ptrdiff_t n)
     plan->mc = m * plan->kc <= mc * kc ? m : max(1, mc * kc / plan->kc / plan->mr) * plan->mr;
 }
 
+/* A compact block is read in place as fast as packed, unless it comes from L2 and its vectors straddle
+ * cache lines. */
+static bool a_is_compact(const struct plan *plan, ptrdiff_t m)
+{
+    const struct matrix a = plan->job->product->a;
+    const ptrdiff_t vector = plan->job->kernel->lanes * plan->job->kernel->real_bytes;
+    const bool aligned = (((intptr_t)a.data | a.across) & (vector - 1)) == 0;
+    return a.across * plan->kc <= FEW_PAGES && (aligned || m * plan->kc * a.down <= SMALL_A);
+}
+
 /* The kernel needs A's columns, and a complex B's, to be contiguous. Beyond that, packing pays only for
- * what is read several times and is too large or too scattered to stay in L1. */
+ * what is scattered and is read several times. */
 static void plan_packing(struct plan *plan, ptrdiff_t m, ptrdiff_t n)
 {
     const struct product *product = plan->job->product;
-    const struct matrix a = product->a, b = product->b;
-    const ptrdiff_t bytes = tuning_element_bytes(product->precision), kc = plan->kc;
+    const struct matrix b = product->b;
+    const ptrdiff_t bytes = tuning_element_bytes(product->precision);
     const bool complex = is_complex(product->precision);
-    if (complex || a.down != bytes)
+    if (complex || product->a.down != bytes)
         plan->first_source = PACKED;
-    else if (n < 2 * plan->job->kernel->nr || (m * kc * bytes <= SMALL_A && a.across * kc <= FEW_PAGES))
+    else if (n < 2 * plan->job->kernel->nr || a_is_compact(plan, m))
         plan->first_source = IN_PLACE;
     else
         plan->first_source = product->shape == WHOLE ? COPYING : PACKED;
-    const bool scattered = b.down >= SHORT_STRIDE && b.down * kc > FEW_PAGES;
+    const bool scattered = b.down > SHORT_STRIDE && b.down * plan->kc > FEW_PAGES;
     plan->pack_b = b.down != bytes && (complex || (scattered && m > plan->mr));
 }
 

@@ -39,6 +39,7 @@ INLINE void prefetch_next_slice(const char *column, ptrdiff_t across, ptrdiff_t 
 
 INLINE void copy_columns(real *to, ptrdiff_t ld, struct matrix x, ptrdiff_t rows, ptrdiff_t depth)
 {
+#pragma GCC unroll 4
     for (const char *column = x.data; depth > 0; depth--, to += ld, column += x.across) {
         prefetch_next_slice(column, x.across, rows * REAL);
         memcpy(to, column, (size_t)rows * REAL);
@@ -48,15 +49,17 @@ INLINE void copy_columns(real *to, ptrdiff_t ld, struct matrix x, ptrdiff_t rows
 /* Like a tile, it moves its last steps back so that they end at the edges. */
 INLINE void transpose(real *to, ptrdiff_t ld, struct matrix x, ptrdiff_t rows, ptrdiff_t depth)
 {
-    for (ptrdiff_t i = 0; i < rows; i += 4) {
-        const ptrdiff_t top = min(i, rows - 4);
-        const char *row = x.data + top * x.down;
-        for (ptrdiff_t p = 0; p < depth - 4; p += 4)
-            transpose_4x4(to + p * ld + top, ld, row + p * REAL, x.down);
-        transpose_4x4(to + (depth - 4) * ld + top, ld, row + (depth - 4) * REAL, x.down);
+    for (ptrdiff_t p = 0; p < depth; p += 4) {
+        const ptrdiff_t left = min(p, depth - 4);
+#pragma GCC unroll 4
+        for (ptrdiff_t i = 0; i < rows; i += 4) {
+            const ptrdiff_t top = min(i, rows - 4);
+            transpose_4x4(to + left * ld + top, ld, x.data + top * x.down + left * REAL, x.down);
+        }
     }
 }
 
+/* The usual heights are passed as constants, which gives each a loop of its own. */
 static void pack(void *panel, ptrdiff_t ld, const struct matrix *matrix, ptrdiff_t rows, ptrdiff_t depth)
 {
     const struct matrix x = *matrix;
@@ -67,6 +70,8 @@ static void pack(void *panel, ptrdiff_t ld, const struct matrix *matrix, ptrdiff
         copy_columns(to, ld, x, MR, depth);
     else if (x.down == REAL && rows > 4)
         copy_columns(to, ld, x, rows, depth);
+    else if (x.across == REAL && rows == MR && MR >= 4 && depth >= 4)
+        transpose(to, MR, x, MR, depth);
     else if (x.across == REAL && rows >= 4 && depth >= 4)
         transpose(to, ld, x, rows, depth);
     else

@@ -8,7 +8,7 @@
  *                           [-----]
  */
 
-enum { A_AHEAD = 8 * MV * VECTOR }; /* eight steps of a packed panel cover the latency of L2 */
+enum { STEPS_AHEAD = 8 }; /* enough to cover the latency of L2 */
 
 /* `vectors`, `columns` and `copying` are constants wherever a tile is inlined. */
 struct tile {
@@ -34,7 +34,7 @@ INLINE void prefetch_a_and_b(const struct tile *tile)
         if (tile->copying) /* the same column of the next panel */
             __builtin_prefetch(tile->a + 2 * MV * VECTOR - 1 - line, 0, TO_L2);
         else
-            __builtin_prefetch(tile->a + A_AHEAD + line);
+            __builtin_prefetch(tile->a + STEPS_AHEAD * tile->lda + line);
     }
 }
 
