@@ -1,12 +1,12 @@
 /* Tuning libmmult: its block sizes on one thread, and the work that makes another thread pay. */
 #include "subject.h"
 
-#include "bench/common/text.h"
 #include "bench/trial/host.h"
 #include "src/cpu/tunable.h"
 #include "src/include/mmult.h"
 
 #include <dlfcn.h>
+#include <math.h>
 
 static const struct tuning_space *const spaces[] = {&cpu_blocks_space, &cpu_threads_space, NULL};
 
@@ -33,15 +33,18 @@ static struct workload blocks_workload(struct target target)
     return workload;
 }
 
-/* The sizes reach from where one thread always wins to where the highest threshold uses them all. */
+/* A threshold that is too low costs most just where it brings in the second thread, so each candidate's
+ * first such cube is timed. */
 static struct workload threads_workload(struct target target)
 {
-    static const int edges[] = {24, 32, 48, 64, 96, 128, 192, 288, 448};
+    const struct tuning_parameter *work = &target.space->parameters[0];
     const int threads = mmult_get_num_threads();
     struct workload workload = {
         .threads = threads, .weight = threads > 1, .least_seconds = 1, .goes_last = true};
-    for (size_t i = 0; i < COUNT(edges); i++)
-        add_problem(&workload.timed, gemm_problem(target.precision, edges[i], edges[i], edges[i]));
+    for (int i = 0; i < work->value_count; i++) {
+        const int edge = (int)ceil(cbrt(2e3 * work->values[i] / (is_complex(target.precision) ? 4 : 1)));
+        add_problem(&workload.timed, gemm_problem(target.precision, edge, edge, edge));
+    }
     workload.searched = workload.timed.count;
     return workload;
 }
