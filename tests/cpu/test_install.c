@@ -33,7 +33,7 @@ static const char *output_of(const char *source, const char *compiler, const cha
 static void programs_build_with_pkg_config(void **state)
 {
     (void)state;
-    const char *example = read_text("tests/cpu/example.c");
+    const char *example = read_text("src/examples/cblas.c");
     assert_contains(output_of(example, "cc -std=c99", ""), ": 58 64 139 154");
     assert_contains(output_of(example, "cc -static", "--static"), ": 58 64 139 154");
     assert_contains(output_of(format("#include <cblas.h>\n%s", example), "cc", ""), ": 58 64 139 154");

@@ -1,3 +1,4 @@
+/* A 2×3 matrix times a 3×2 one. Build with: cc cblas.c $(pkg-config --cflags --libs mmult) */
 #include <mmult.h>
 #include <stdio.h>
 
