@@ -13,13 +13,12 @@ $(O)/tune_opencl: $(O)/bench/tune/opencl.o $(O)/bench/trial/opencl.o $(TUNE_OBJE
 tune candidates: $(O)/tune_$(ON_WHAT)
 	@$< $@ $(ARGS)
 
-# output/recorded/zen3/tune_cpu.tsv gives docs/figures/tune_cpu_zen3.png.
+# Lesson 17's pictures.
 FIGURES += tune-figures
 tune-figures: $(O)/tune_cpu
-	@rm -rf $(O)/tune-figures
-	@$(foreach file,$(wildcard output/recorded/*/tune_*.tsv), \
-	    $< tune FILES=$(file) TAG=$(word 3,$(subst /, ,$(file))) OUTPUT_DIR=$(O)/tune-figures > /dev/null &&) \
-	    cp $(O)/tune-figures/*.png docs/figures/
+	@$< tune FILES="output/recorded/zen3/tune_cpu_from_model.tsv output/recorded/h200/tune_opencl_portable.tsv" \
+	    OUTPUT_DIR=$(O)/tune-figures > /dev/null
+	@cp $(O)/tune-figures/*.png docs/figures/
 
 TUNE_TESTS := $(O)/tests/tune
 TESTS += $(patsubst %,$(TUNE_TESTS)/test_%,database search store tuner libraries)

@@ -43,8 +43,7 @@ static bool draw_speeds(const struct result *result, const struct standings *row
         double *y = allocate(row->count, sizeof *y);
         for (size_t i = 0; i < row->count; i++)
             y[i] = gflops_of(&row->heats[i], column);
-        const enum series_style line = column == 0 ? SOLID : DASHED;
-        chart_add(&chart, (struct series){row->libraries[column], row->count, x, y, curve ? line : POINTS,
+        chart_add(&chart, (struct series){row->libraries[column], row->count, x, y, curve ? SOLID : POINTS,
                                           (int)column});
     }
     if (!curve)
