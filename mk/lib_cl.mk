@@ -67,3 +67,13 @@ $(CL_TEST_PROGRAMS): TEST_LIBS += $(CL_WRAPPED:%=-Wl,--wrap=%) $(OPENCL_LIBS)
 $(CL_TEST_PROGRAMS): $(CL_TESTS)/fixture.o $(CL_CASES) $(LIBMMULT_CL_OBJECTS)
 $(CL_TESTS)/test_programs: $(O)/mmult/parts/offload.o $(O)/mmult/parts/library_cl.o $(CL_TESTS)/simulated $(CL_TESTS)/check
 endif
+
+# The GPU lessons' pictures. mk/figures.mk defines `figure` and `runs`.
+FIGURES += gpu-figures
+gpu-figures: $(DRIVER)
+	$(call figure,step10,$(call runs,h200,10 10_offload),SCALE=log)
+	$(call figure,step11,$(call runs,h200,11 10),SCALE=log)
+	$(call figure,step12,$(call runs,h200,12 11),SCALE=log)
+	$(call figure,step13,$(call runs,h200,13 12),SCALE=linear)
+	$(call figure,step14,$(call runs,h200,14 13),SCALE=linear)
+	$(call figure,offload,$(call runs,h200,14 14_offload 10 10_offload),SCALE=log TITLE='When offloading pays')
