@@ -17,7 +17,7 @@ static inline ptrdiff_t width_of(const struct product *product)
     return is_complex(product->precision) ? 2 : 1;
 }
 
-/* Divides by the width. A real division would take a tenth of a 4×4 product's time. */
+/* Divides by the width without a division instruction, whose latency tiny products would feel. */
 static inline ptrdiff_t over_width(const struct product *product, ptrdiff_t count)
 {
     return is_complex(product->precision) ? count / 2 : count;

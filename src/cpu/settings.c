@@ -59,21 +59,16 @@ static void name_processor(struct tuning_device *device, const char *family)
 }
 #endif
 
-#define FAMILY(name, test)                                                               \
-    {                                                                                    \
-#name, "libmmult " MMULT_VERSION " " #name, test, &name##_single, &name##_double \
-    }
-
 /* Widest first. A processor that runs one runs all that follow it. */
 static const struct family families[] = {
 #if defined(__x86_64__)
-    FAMILY(avx512, has_avx512),
-    FAMILY(avx2, has_avx2),
+    {"avx512", has_avx512, &avx512_single, &avx512_double},
+    {"avx2", has_avx2, &avx2_single, &avx2_double},
 #elif defined(__aarch64__)
-    FAMILY(neon, always),
+    {"neon", always, &neon_single, &neon_double},
 #endif
-    FAMILY(generic, always),
-    FAMILY(scalar, always),
+    {"generic", always, &generic_single, &generic_double},
+    {"scalar", always, &scalar_single, &scalar_double},
 };
 
 static struct settings found;
@@ -98,12 +93,13 @@ static const struct family *choose_family(void)
 static void find_settings(void)
 {
     found.family = choose_family();
+    snprintf(found.config, sizeof found.config, "libmmult " MMULT_VERSION " %s", found.family->name);
     found.verbose = tuning_verbose();
     found.device = (struct tuning_device){.type = "cpu"};
     snprintf(found.device.architecture, sizeof found.device.architecture, "%s", found.family->name);
     name_processor(&found.device, found.family->name);
     if (found.verbose)
-        tuning_log("mmult: %s on \"%s\", threads=%d", found.family->config, found.device.name,
+        tuning_log("mmult: %s on \"%s\", threads=%d", found.config, found.device.name,
                    mmult_get_num_threads());
     is_found = true;
 }
@@ -123,5 +119,5 @@ const struct tuning_device *cpu_tuning_device(void)
 
 const char *mmult_get_config(void)
 {
-    return settings()->family->config;
+    return settings()->config;
 }

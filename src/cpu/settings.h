@@ -7,7 +7,7 @@
 #include "src/cpu/kernel.h"
 
 struct family {
-    const char *name, *config;
+    const char *name;
     bool (*runs_here)(void);
     const struct kernel *in_single, *in_double;
 };
@@ -15,6 +15,7 @@ struct family {
 struct settings {
     /* The family in use. Those after it in memory have ever narrower vectors, down to one lane. */
     const struct family *family;
+    char config[40];
     bool verbose;
     struct tuning_device device;
 };

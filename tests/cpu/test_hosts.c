@@ -201,8 +201,13 @@ static void repeated_calls_give_the_same_bits(void)
 {
     uint64_t seed = 3;
     for (int routine = 0; routine < ROUTINES; routine++)
-        for (int threads = 1; threads <= 5; threads += 2)
+        for (int threads = 1; threads <= 5; threads += 2) {
             REQUIRE(repeats(random_case(&seed, routine, 70, 61, 450), threads, threads));
+            /* Whether this A is packed depends on its alignment. */
+            struct test_case compact = random_case(&seed, routine, 77, 77, 77);
+            compact.padding = 3;
+            REQUIRE(repeats(compact, threads, threads));
+        }
 }
 
 static unsigned control_register(void)

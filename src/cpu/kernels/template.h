@@ -1,5 +1,5 @@
-/* The kernel of every family. A family's file gives its vector's size, and its tile as MV vectors by NR
- * columns. The build compiles that file twice, the second time with SINGLE defined. */
+/* The kernel of every family. A family's file gives its vector's size, its tile as MV vectors by NR
+ * columns, and its name. The build compiles that file twice, the second time with SINGLE defined. */
 #include <string.h>
 
 #include "src/cpu/kernel.h"
