@@ -71,6 +71,8 @@ cl_int __wrap_clGetDeviceInfo(cl_device_id id, cl_device_info what, size_t size,
         *(cl_ulong *)value = driver.largest_buffer;
     if (what == CL_DRIVER_VERSION && driver.driver_version)
         snprintf(value, size, "%s", driver.driver_version);
+    if (what == CL_DEVICE_NAME && driver.claims_hopper) /* Rows for the real name would win. */
+        snprintf(value, size, "A pretended Hopper");
     if (what == CL_DEVICE_VERSION && driver.claims_hopper)
         snprintf(value, size, "OpenCL 3.0 CUDA");
     if (what == CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV && driver.claims_hopper)
