@@ -154,7 +154,7 @@ struct chart speed_chart(const struct result *results, size_t count, const char 
     const double *outgrown = fact_numbers(&first->facts, "outgrows_caches_at", CACHE_LEVELS);
     for (int level = 0; level < CACHE_LEVELS && !on_gpu(first); level++)
         if (outgrown[level] > 0)
-            chart_add_vertical(&chart, outgrown[level], format("A, B, C outgrow L%d", level + 1));
+            chart_add_vertical(&chart, outgrown[level], format("outgrow L%d", level + 1));
     return chart;
 }
 

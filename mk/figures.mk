@@ -1,0 +1,30 @@
+# The course's pictures in docs/figures/, each drawn from stored runs in output/recorded/.
+
+# $(call figure,picture,files under output/recorded,more options)
+figure = @$(DRIVER) plot OUTPUT_DIR=$(TOOLS)/figures PICTURE=$(1) FILES='$(addprefix output/recorded/,$(2))' $(3) \
+         > /dev/null && cp $(TOOLS)/figures/$(1).$(if $(filter trace%,$(1)),gif,png) docs/figures/
+runs = $(patsubst %,$(1)/output_MMult%.m,$(2))
+
+FIGURES += course-figures
+course-figures: $(DRIVER)
+	$(call figure,ladder_zen3,$(call runs,zen3,0 1 2 3 4 5 6 7 8),TITLE='The CPU steps on one core')
+	$(call figure,ladder_xeon,$(call runs,xeon,0 1 2 3 4 5 6 7 8),TITLE='The CPU steps on one core')
+	$(call figure,ladder_h200,$(call runs,h200,10 11 12 13 14),SCALE=linear TITLE='The OpenCL steps')
+	$(call figure,step0,$(call runs,zen3,0),SCALE=log)
+	$(call figure,step1,$(call runs,zen3,1 0),SCALE=log)
+	$(call figure,step2,$(call runs,zen3,2 1),SCALE=log)
+	$(call figure,step3,$(call runs,zen3,3 2),SCALE=log)
+	$(call figure,step4,$(call runs,zen3,4 3))
+	$(call figure,step5,$(call runs,zen3,5 4))
+	$(call figure,step6,$(call runs,zen3,6 5))
+	$(call figure,step7,$(call runs,zen3,7 6))
+	$(call figure,step8,$(call runs,zen3,8 7))
+	$(call figure,step9,$(call runs,zen3,9 8))
+	$(call figure,step9_xeon,$(call runs,xeon,9 8))
+	$(call figure,cliff,$(call runs,zen3,5_cliff 4_cliff),TITLE='The cliff: with and without cache blocking')
+	$(call figure,noise,$(call runs,zen3,8_again 8_itself),TITLE='The same code twice in one run')
+	$(call figure,cache_order,zen3/cache_MMult0_MMult1.lab)
+	$(call figure,cache_blocking,zen3/cache_MMult4_MMult5.lab)
+	$(call figure,trace,zen3/trace_MMult4_MMult5.lab)
+	$(call figure,blocks,zen3/blocks_MMult5.lab)
+	$(call figure,roofline,zen3/roofline.lab)
