@@ -1,6 +1,7 @@
 /* make race ON=opencl, on PoCL, against the real CLBlast and a stand-in for cuBLAS. */
 #include "tests/support/support.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const char *folder;
@@ -57,6 +58,7 @@ static void the_portable_kernel_can_race_alone(void **state)
 
 int main(void)
 {
+    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 1); /* Each kernel is then compiled once, not twice. */
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(clblast_runs_with_both_settings_beside_an_empty_kernel),
         cmocka_unit_test(cublas_gets_the_right_arguments_on_our_device),

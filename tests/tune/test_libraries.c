@@ -160,6 +160,7 @@ static void odd_or_invalid_entries_never_give_a_wrong_product(void **state)
 
 int main(void)
 {
+    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 1); /* Each kernel is then compiled once, not twice. */
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shipped_entries_are_well_formed_and_each_devices_were_measured),
         cmocka_unit_test(every_kernel_has_a_default_for_a_small_unknown_device),
