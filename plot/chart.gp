@@ -35,11 +35,17 @@ if (log_y && limits[4] < 2000 * limits[3]) {
 }
 if (limits[4] > 1e-3) { set format y '%g' }
 
+# Labels that name many positions, or groups of points, stand upright.
+upright = verticals > 4 || (verticals > 0 && styles[1] == 2)
 do for [i = 1:verticals] {
     if (vertical_at[i] > limits[1] && vertical_at[i] < limits[2]) {
         set arrow from vertical_at[i], graph 0 to vertical_at[i], graph 1 nohead dashtype 3 linewidth 1.5 linecolor rgb '#777777'
-        crowded = i % 2 == 0 && !log_x && vertical_at[i] - vertical_at[i - 1] < 0.125 * (limits[2] - limits[1])
-        set label vertical_label[i] at vertical_at[i], graph (crowded ? 0.94 : 0.98) offset 0.4, 0 textcolor rgb '#555555'
+        if (upright) {
+            set label vertical_label[i] at vertical_at[i], graph 0.015 rotate by 90 offset -0.9, 0 textcolor rgb '#555555'
+        } else {
+            crowded = i % 2 == 0 && !log_x && vertical_at[i] - vertical_at[i - 1] < 0.125 * (limits[2] - limits[1])
+            set label vertical_label[i] at vertical_at[i], graph (crowded ? 0.94 : 0.98) offset 0.4, 0 textcolor rgb '#555555'
+        }
     }
 }
 do for [i = 1:horizontals] {
