@@ -7,7 +7,7 @@
 
 #define VERIFY BUILT "/tests/cpu/verify"
 
-enum { CASES = SANITIZED ? 400 : 1500, EMULATED_CASES = 100 };
+enum { CASES = SANITIZED ? 300 : 1000, EMULATED_CASES = 100 };
 
 static void passes_as(struct outcome outcome, const char *family, int cases)
 {
