@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-static const double SAMPLE_SECONDS = 0.5e-3;
+static const double SAMPLE_SECONDS = 0.5e-3, WAKING_SECONDS = 12e-3;
 /* A call this long averages over the noise by itself, so `least` is cut to what fits in this time. */
 static const double PATIENCE_PER_SAMPLE = 0.03;
 
@@ -40,6 +40,15 @@ static void let_threads_sleep(const struct contender *contender)
         nanosleep(&(struct timespec){.tv_nsec = 3000000}, NULL);
 }
 
+/* Woken threads often start out on one core, and the scheduler takes some ticks to spread them. That is
+ * not what we measure, unless a call is too long to notice it. */
+static void wake_threads(const struct contender *contender)
+{
+    const double end = seconds_now() + WAKING_SECONDS;
+    while (contender->threaded && contender->best < 10 * WAKING_SECONDS && seconds_now() < end)
+        time_batch(contender, 1);
+}
+
 /* Sets the batch, and returns the number of samples to take. */
 static int calibrate(struct contender *contender, struct timing_plan plan)
 {
@@ -57,7 +66,7 @@ static int calibrate(struct contender *contender, struct timing_plan plan)
         return plan.repeats;
     const double sample = once * (double)contender->batch;
     const double least = fmin(plan.least, ceil(plan.least * PATIENCE_PER_SAMPLE / sample));
-    return (int)fmax(fmax(least, 1), plan.seconds / (sample + (contender->threaded ? 3e-3 : 0)));
+    return (int)fmax(fmax(least, 1), plan.seconds / (sample + (contender->threaded ? WAKING_SECONDS : 0)));
 }
 
 static int ascending(const void *a, const void *b)
@@ -80,8 +89,7 @@ void time_interleaved(struct contender *contenders, size_t count, struct timing_
             const struct contender *contender = &contenders[i];
             if (round >= (size_t)contender->samples)
                 continue;
-            if (contender->threaded && contender->best < 10 * SAMPLE_SECONDS)
-                time_batch(contender, 1); /* Waking the threads is not what we measure. */
+            wake_threads(contender);
             times[i * rounds + round] = time_batch(contender, contender->batch);
             let_threads_sleep(contender);
         }

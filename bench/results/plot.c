@@ -104,9 +104,11 @@ static struct chart blank_chart(const struct result *results, size_t count)
 static void add_references(struct chart *chart, const struct result *results, size_t count)
 {
     struct words seen = {0};
-    bool gpu_seen = false;
-    for (size_t i = 0; i < count; i++)
+    bool gpu_seen = false, openblas_shown = false;
+    for (size_t i = 0; i < count; i++) {
         gpu_seen |= on_gpu(&results[i]);
+        openblas_shown |= starts_with(results[i].name, "OpenBLAS");
+    }
     const struct result *first = spokesman(results, count);
     for (const struct result *result = results; result < results + count; result++) {
         const char *threads = format("[%s]", about(result, "threads"));
@@ -117,7 +119,7 @@ static void add_references(struct chart *chart, const struct result *results, si
                                 ? format("%s threads", about(result, "threads"))
                             : gpu_seen ? "1 thread"
                                        : NULL;
-        if (*about(result, "reference_gflops") && !starts_with(result->name, "OpenBLAS"))
+        if (*about(result, "reference_gflops") && !openblas_shown)
             chart_add(chart, (struct series){where ? format("OpenBLAS (%s)", where) : "OpenBLAS",
                                              result->count, result->p,
                                              fact_numbers(&result->facts, "reference_gflops", result->count),

@@ -26,8 +26,8 @@ static const char *unindented(const char *text)
 /* Each run of lines between "..." lines must follow the one before, in the source. */
 static void check_excerpts(const char *page, const char *text, struct words *faults)
 {
-    static const char mark[] = "<!-- excerpt: ";
-    for (const char *at = text; (at = strstr(at, mark)); at++) {
+    static const char mark[] = "\n<!-- excerpt: ";
+    for (const char *at = format("\n%s", text); (at = strstr(at, mark)); at++) {
         const char *path = format("%.*s", (int)strcspn(at + strlen(mark), " "), at + strlen(mark));
         const char *source = read_text(path), *start = strchr(strstr(at, "```"), '\n') + 1;
         const char *excerpt = replaced(unindented(format("%.*s", (int)(strstr(start, "```") - start), start)),
