@@ -50,7 +50,9 @@ do for [i = 1:verticals] {
 }
 do for [i = 1:horizontals] {
     set arrow from graph 0, first horizontal_at[i] to graph 1, first horizontal_at[i] nohead dashtype 2 linewidth 2 linecolor rgb '#777777'
-    set label horizontal_label[i] at graph 0.99, first horizontal_at[i] right offset 0, 0.6 textcolor rgb '#555555'
+    # Curves on a logarithmic size axis tend to end high, unless cache marks already take the top left.
+    place = log_x && verticals == 0 ? 'graph 0.01, first horizontal_at[i] left' : 'graph 0.99, first horizontal_at[i] right'
+    eval 'set label horizontal_label[i] at ' . place . " offset 0, 0.6 textcolor rgb '#555555'"
 }
 
 command = 'plot '

@@ -61,6 +61,7 @@ static int calibrate(struct contender *contender, struct timing_plan plan)
             contender->batch *= 4;
         contender->batch = (long)ceil(SAMPLE_SECONDS / once);
     }
+    contender->best = once;
     let_threads_sleep(contender);
     if (plan.repeats)
         return plan.repeats;

@@ -136,7 +136,9 @@ static void measure_size(const struct session *session, struct runner *runners,
             .prepare = prepare,
             .best = seconds_now() - start,
             .threaded = curve->threads > 1 || curve->step->opencl};
-        if (index == 0 && curve->step->opencl) /* That call compiled the kernels. */
+        /* An OpenCL call that is the first, or far slower than at the last size, compiled a kernel. */
+        if (curve->step->opencl &&
+            (index == 0 || flops_of(shape) / contenders[i].best < 1e8 * curve->gflops[index - 1]))
             contenders[i].best = 0;
         require_inputs_intact(&runner->product, seed);
         curve->error[index] = require_close(current_c(runner), expected, inputs.c, error_bound(shape.k));

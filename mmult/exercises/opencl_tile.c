@@ -1,10 +1,10 @@
 /* Exercise: an OpenCL register tile.
  *
  * Each work-item computes one element of C, so it does one multiply-add for two loads. Give it a
- * WORK×WORK tile instead. The kernel is in opencl_tile.cl. On a GPU, go on to share tiles of A and B
- * through local memory, as MMult11 does.
+ * WORK×WORK tile instead. The kernel is in opencl_tile.cl. That meets the target on PoCL. On a
+ * GPU it also takes tiles of A and B shared through local memory, as in MMult11.
  *
- * Target: 60% of MMult12 at n = 792.
+ * Target: 70% of MMult12 at n = 2040.
  *
  *     cp mmult/exercises/opencl_tile.c mine.c && cp mmult/exercises/opencl_tile.cl mine.cl
  *     make run NEW=mine.c OLD=MMult12 PINC=80
