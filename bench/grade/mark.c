@@ -167,11 +167,15 @@ static void time_submission(struct mark *mark, const struct step *step, const st
         /* A file far behind on the usual sizes would take minutes on the exercise's larger ones. */
         const bool hopeless =
             100 * speed_ratio(&entrants[0].result, &entrants[1].result) < exercise->percent / 2;
-        if (!hopeless && !equal(exercise->sizes, SIZES) &&
-            !race(mark, entrants, 2, exercise->sizes, multiple))
+        const struct mark checked = *mark;
+        const bool finished = hopeless || race(mark, entrants, 2, exercise->sizes, multiple);
+        if (!finished && !equal(mark->status, statuses[HANG]))
             return;
+        if (!finished) /* Being too slow for those sizes misses the target, and is no fault. */
+            *mark = checked;
         mark->percent_of_model = 100 * speed_ratio(&entrants[0].result, &entrants[1].result);
-        mark->target_met = equal(mark->status, "pass") && step->opencl == exercise->model.opencl &&
+        mark->target_met = finished && equal(mark->status, "pass") &&
+                           step->opencl == exercise->model.opencl &&
                            mark->percent_of_model >= exercise->percent;
     }
     mark->timed = true;

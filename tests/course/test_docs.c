@@ -119,8 +119,7 @@ TEST(stale_docs_would_be_noticed)
 {
     static const char *const stale[] = {
         "<!-- excerpt: mmult/MMult0.c -->\n```c\nC(i, j) -= A(i, p) * B(p, j);\n```\n",
-        "<!-- excerpt: mmult/MMult0.c -->\n```c\nfor (int j = 0; j < n; j++)\n...\nfor (int i = 0; i < m; "
-        "i++)\n```\n",
+        "<!-- excerpt: mmult/MMult0.c -->\n```c\n}\n...\n{\n```\n",
         "[x](gone.md)",
         "[x](../README.md#gone)",
         "`make setup fly NEW=x`",
