@@ -6,8 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A run of written doubles this long is a buffer. Shorter ones are spills and the like, and are left out. */
-enum { SMALLEST_BUFFER = 64, MOST_ACCESSES = 4000000, MOST_CELLS = 1 << 20 };
+/* A run of written doubles this long, a 24×4 panel, is a buffer. Shorter ones are stack frames and the like.
+ */
+enum { SMALLEST_BUFFER = 96, MOST_ACCESSES = 4000000, MOST_CELLS = 1 << 20 };
 
 /* Addresses count doubles, not bytes. */
 struct raw_access {

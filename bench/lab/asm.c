@@ -36,7 +36,7 @@ static unsigned kinds_of(const char *line, bool framed)
         kinds |= 1U << FMA;
     else if (matches(line, "^(v?(mul|add|sub)[ps]d|fmul|fadd|fsub)[ .]"))
         kinds |= 1U << OTHER_ARITHMETIC;
-    if (matches(line, "[[(]") && !matches(line, "^(lea|nop)")) {
+    if (matches(line, "[(]|[[](x|sp)") && !matches(line, "^(lea|nop)")) {
         const bool store = matches(line, "^st|^v?(mov|maskmov|extract).*[)]([{][^}]*[}])?$");
         kinds |= 1U << (store ? STORE : LOAD);
         if (matches(line, framed ? "[(]%r[sb]p[)]|[[](sp|x29)[],]" : "[(]%rsp[)]|[[](sp|x29)[],]"))

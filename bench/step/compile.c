@@ -97,6 +97,10 @@ struct words step_flags(const struct step *step)
         words_add(&flags, "-Wextra");
     else /* Classic files call their helpers before declaring them, which gcc 14 made an error. */
         words_split(&flags, "-Wno-error=implicit-function-declaration -Wno-error=implicit-int");
+#if defined(__aarch64__) && !defined(__clang__)
+    /* gcc would hoist all of B's loads to the top of the micro-kernel, and spill sums to make room. */
+    words_add(&flags, "-fno-schedule-insns");
+#endif
     if (step->scalar)
         words_split(&flags, CONFIG_SCALAR_FLAGS);
     if (step->openmp)

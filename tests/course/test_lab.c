@@ -94,6 +94,8 @@ TEST(a_trace_holds_every_element_of_vector_extensions_and_intrinsics)
     need_avx2();
     assert_trace_is_whole("MMult4", "MMult4", 24 / 4, 24 / 12);
     assert_trace_is_whole("MMult6", "MMult6", 1, 1);
+    assert_true(matches(expect_success(shell(MMULT " trace NEW=MMult8 GIF=0 OUTPUT_DIR=%s", fresh_folder())),
+                        "C [0-9]+, packed A [0-9]+[)]"));
     assert_trace_is_whole("tests/course/masked_intrinsics.c", "masked_intrinsics", 24, 24 / 3);
 }
 
@@ -163,6 +165,16 @@ TEST(the_inner_loop_is_found_and_counted)
     assert_contains(expect_failure(shell("%s%s", asm_of, kernel(""))), "no innermost loop");
 }
 
+TEST(the_arm_kernel_is_read_too_and_does_not_spill)
+{
+    need_program("aarch64-linux-gnu-gcc");
+    need_program("qemu-aarch64");
+    assert_contains(expect_success(shell("make -s asm NEW=MMult4 CC=aarch64-linux-gnu-gcc "
+                                         "RUNNER='qemu-aarch64 -L /usr/aarch64-linux-gnu' OUTPUT_DIR=%s",
+                                         fresh_folder())),
+                    "Stores: 0. Spills: 0.");
+}
+
 TEST(damaged_lab_files_are_refused)
 {
     static const char *const texts[] = {
@@ -186,6 +198,7 @@ int main(void)
         cmocka_unit_test(the_heat_map_really_varies_the_blocks),
         cmocka_unit_test(the_roofline_places_steps_by_their_traffic),
         cmocka_unit_test(the_inner_loop_is_found_and_counted),
+        cmocka_unit_test(the_arm_kernel_is_read_too_and_does_not_spill),
         cmocka_unit_test(damaged_lab_files_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
