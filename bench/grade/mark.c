@@ -126,8 +126,10 @@ static int check(struct mark *mark, const struct step *step, int multiple)
     return 0;
 }
 
-/* Times entrants[0], the submission, beside any others. */
-static bool race(struct mark *mark, struct entrant *entrants, size_t count, const char *sizes, int multiple)
+/* Times entrants[0], the submission, beside any others. A race that decides a target takes more samples,
+ * and leaves OpenBLAS out. */
+static bool race(struct mark *mark, struct entrant *entrants, size_t count, const char *sizes, int multiple,
+                 bool deciding)
 {
     struct words rounded = {0};
     const struct sweep asked = sweep_of_sizes(words_of(sizes), "Target");
@@ -137,11 +139,11 @@ static bool race(struct mark *mark, struct entrant *entrants, size_t count, cons
             words_add(&rounded, size);
     }
     struct sweep sweep = sweep_of_sizes(rounded, "Target");
-    sweep.plan = (struct timing_plan){.least = 7, .seconds = 0.03};
+    sweep.plan = (struct timing_plan){.least = deciding ? 25 : 7, .seconds = 0.03};
     const struct step *step = &entrants->step;
-    const struct verdict verdict =
-        measure(&sweep, entrants, count,
-                (struct measure_settings){limits_for(step), .vary_inputs = true, .quiet = true});
+    const struct verdict verdict = measure(&sweep, entrants, count,
+                                           (struct measure_settings){limits_for(step), .vary_inputs = true,
+                                                                     .quiet = true, .step_only = deciding});
     mark->sizes = mark->sizes ? mark->sizes : words_joined(rounded, ", ");
     if (verdict.fault) {
         fail_by(mark, step, verdict);
@@ -158,7 +160,7 @@ static void time_submission(struct mark *mark, const struct step *step, const st
 {
     struct entrant entrants[] = {{.step = *step, .threads = threads_for(step)},
                                  {.step = exercise->model, .threads = threads_for(step)}};
-    if (!race(mark, entrants, exercise->name ? 2 : 1, SIZES, multiple))
+    if (!race(mark, entrants, exercise->name ? 2 : 1, SIZES, multiple, false))
         return;
     const double gflops = geomean(entrants->result.gflops, entrants->result.count);
     const double of_openblas =
@@ -168,7 +170,7 @@ static void time_submission(struct mark *mark, const struct step *step, const st
         const bool hopeless =
             100 * speed_ratio(&entrants[0].result, &entrants[1].result) < exercise->percent / 2;
         const struct mark checked = *mark;
-        const bool finished = hopeless || race(mark, entrants, 2, exercise->sizes, multiple);
+        const bool finished = hopeless || race(mark, entrants, 2, exercise->sizes, multiple, true);
         if (!finished && !equal(mark->status, statuses[HANG]))
             return;
         if (!finished) /* Being too slow for those sizes misses the target, and is no fault. */

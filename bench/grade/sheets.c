@@ -36,14 +36,20 @@ void write_csv(const struct class_marks *class, const char *path)
     write_text(path, format("%s%s\r\n", matches(text, "[^\x01-\x7f]") ? "\xef\xbb\xbf" : "", text));
 }
 
+/* The machine's speed drifts from one submission to the next, and OpenBLAS's with it. */
+static double score(const struct mark *mark)
+{
+    return mark->percent_of_openblas > 0 ? mark->percent_of_openblas : mark->gflops;
+}
+
 /* Those who pass, then those wrong only at the edges, each by speed; then the rest, by name. */
 static int by_rank(const void *a, const void *b)
 {
     const struct mark *x = *(const struct mark *const *)a, *y = *(const struct mark *const *)b;
     const int passing = equal(y->status, "pass") - equal(x->status, "pass");
-    return passing                  ? passing
-           : x->gflops != y->gflops ? (x->gflops < y->gflops ? 1 : -1)
-                                    : strcmp(x->name, y->name);
+    return passing                ? passing
+           : score(x) != score(y) ? (score(x) < score(y) ? 1 : -1)
+                                  : strcmp(x->name, y->name);
 }
 
 void write_leaderboard(const struct class_marks *class, const char *path)
@@ -52,7 +58,7 @@ void write_leaderboard(const struct class_marks *class, const char *path)
     double fastest = 0;
     for (size_t i = 0; i < class->count; i++) {
         ranked[i] = &class->marks[i];
-        fastest = fmax(fastest, ranked[i]->gflops);
+        fastest = fmax(fastest, score(ranked[i]));
     }
     qsort(ranked, class->count, sizeof(const struct mark *), by_rank);
 
@@ -70,7 +76,7 @@ void write_leaderboard(const struct class_marks *class, const char *path)
                 "<td><span class=\"bar\" style=\"width: %.1fem\"></span><td class=\"number\">%s",
                 equal(mark->status, "pass") ? format("%zu", i + 1) : "",
                 url(class->feedback[mark - class->marks]), html(printable(mark->name)), mark->status,
-                mark->status, figure(mark->gflops), mark->timed ? 10 * mark->gflops / fastest : 0,
+                mark->status, figure(mark->gflops), mark->timed ? 10 * score(mark) / fastest : 0,
                 figure(mark->percent_of_openblas));
         if (class->exercise.name)
             fprintf(page.file, "<td>%s%s", mark->target_met ? "met" : "missed",
