@@ -6,12 +6,17 @@
 
 enum { CPU_STEPS = 10, STEPS = 15 };
 
+/* The steps are checked side by side, since some take many seconds. */
 static void check_steps(const char *command, int first, int end, const char *options)
 {
+    const char *folder = fresh_folder();
+    shell("seq %d %d | xargs -P $(getconf _NPROCESSORS_ONLN) -I STEP sh -c %s", first, end - 1,
+          shell_quoted(format("%s check NEW=MMultSTEP %s > %s/STEP 2>&1 || echo failed >> %s/STEP", command,
+                              options, folder, folder)));
     for (int step = first; step < end; step++) {
-        const char *said = expect_success(shell("%s check NEW=MMult%d %s", command, step, options));
-        assert_true(starts_with(said, format("MMult%d: ", step))); /* so the compiler said nothing */
+        const char *said = text_in(folder, format("%d", step));
         assert_contains(said, "right on all");
+        assert_true(starts_with(said, format("MMult%d: ", step))); /* so the compiler said nothing */
         assert_int_equal(lines_of(said).count, 1 + (strstr(options, "QUICK") != NULL) + (step == 14));
     }
 }
@@ -53,8 +58,9 @@ TEST(cpu_steps_are_right_on_aarch64)
 {
     need_program("aarch64-linux-gnu-gcc");
     need_program("qemu-aarch64");
-    check_steps("make -s CC=aarch64-linux-gnu-gcc RUNNER='qemu-aarch64 -L /usr/aarch64-linux-gnu'", 0,
-                CPU_STEPS, "TIMEOUT=60");
+    const char *make = "make -s CC=aarch64-linux-gnu-gcc RUNNER='qemu-aarch64 -L /usr/aarch64-linux-gnu'";
+    expect_success(shell("%s list", make));
+    check_steps(make, 0, CPU_STEPS, "TIMEOUT=60");
 }
 
 /* Columns lie 2^30 doubles apart, in address space that is mostly never touched. */

@@ -1,6 +1,7 @@
 /* make race ON=opencl, on PoCL, against the real CLBlast and a stand-in for cuBLAS. */
 #include "tests/support/support.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,6 +24,10 @@ static const char *stored(void)
 static void clblast_runs_with_both_settings_beside_an_empty_kernel(void **state)
 {
     (void)state;
+    if (!dlopen("libclblast.so.1", RTLD_LAZY)) {
+        print_message("Skipped: CLBlast is not installed.\n");
+        skip();
+    }
     const char *output = race("another card", "ROUTINE=sgemm SHAPES=9x10x11");
     assert_contains(output, "is not a CUDA device");
     assert_contains(output, "this device is not a GPU");
