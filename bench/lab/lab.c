@@ -59,7 +59,8 @@ int redraw_lab(const char *path)
 
 struct step lab_step(const char *option, const char *text)
 {
-    const struct step step = step_named(option, text);
+    struct step step = step_named(option, text);
+    step.inspected = true;
     if (step.kind != C_FILE || step.opencl)
         die("%s=%s: the cache lab looks into C files that run on the CPU, and this is %s.", option, text,
             step.opencl ? "an OpenCL step" : "a library");

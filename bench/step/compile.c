@@ -92,7 +92,10 @@ const char *build_probe(const char *name, bool program)
 
 struct words step_flags(const struct step *step)
 {
-    struct words flags = words_of(OPTIMISED " " CONFIG_DEBUG_FLAGS " -Wall");
+    struct words flags = words_of(OPTIMISED " -Wall");
+    /* Fully unrolled and instrumented, AVX-512's kernels would take minutes to compile. */
+    if (*CONFIG_DEBUG_FLAGS && !step->inspected)
+        words_split(&flags, CONFIG_DEBUG_FLAGS " -O1");
     if (step->number >= 0)
         words_add(&flags, "-Wextra");
     else /* Classic files call their helpers before declaring them, which gcc 14 made an error. */
@@ -210,7 +213,7 @@ struct build step_try_build(struct step *step, struct words extra)
 
 struct build step_assembly(const struct step *step, struct words extra)
 {
-    return compile(all_flags(step, extra), only(step->source), words_of("-S -g0 -fno-sanitize=all"));
+    return compile(all_flags(step, extra), only(step->source), words_of("-S -g0"));
 }
 
 void step_build(struct step *step, struct words extra)

@@ -17,7 +17,8 @@ struct step {
     const char *source;   /* NULL for a BLAS */
     struct words helpers; /* a folder's other C files */
     bool scalar, openmp, opencl;
-    int blocks[2]; /* MC and KC, for a binary built with bench/probes/variable_blocks.h */
+    bool inspected; /* by the cache lab, which wants the real code even under BUILD=debug */
+    int blocks[2];  /* MC and KC, for a binary built with bench/probes/variable_blocks.h */
 
     /* Set by step_build. */
     const char *binary, *flags;

@@ -39,11 +39,12 @@ TEST(opencl_steps_are_right)
     check_steps(MMULT, CPU_STEPS, STEPS, *CONFIG_DEBUG_FLAGS ? "DEVICE=cpu QUICK=1" : "DEVICE=cpu");
 }
 
+/* MMult14 would only run MMult13's kernel again. */
 TEST(opencl_steps_are_clean_under_oclgrind)
 {
     need_opencl();
     need_program("oclgrind");
-    check_steps("oclgrind --data-races --uniform-writes --check-api " MMULT, CPU_STEPS, STEPS, "QUICK=1");
+    check_steps("oclgrind --data-races --uniform-writes --check-api " MMULT, CPU_STEPS, STEPS - 1, "QUICK=1");
 }
 
 TEST(clang_builds_every_step_without_warnings)
