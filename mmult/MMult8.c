@@ -21,8 +21,16 @@ static void multiply_block(int m, int n, int k, const double *a, int lda, const 
     for (int j = 0; j < n; j += NR)
         for (int i = 0, rows; i < m; i += rows) {
             rows = tile_rows(m - i);
-            struct tile_work work = {rows, min(NR, n - j),        k, &A(i, 0), &B(0, j), &C(i, j), lda, ldb,
-                                     ldc,  .a_last = rows - LANES};
+            struct tile_work work = {.rows = rows,
+                                     .columns = min(NR, n - j),
+                                     .k = k,
+                                     .a = &A(i, 0),
+                                     .b = &B(0, j),
+                                     .c = &C(i, j),
+                                     .lda = lda,
+                                     .ldb = ldb,
+                                     .ldc = ldc,
+                                     .a_last = rows - LANES};
             if (packed && j == 0) {
                 work.a_copy = &packed[(ptrdiff_t)i * k];
             } else if (packed) {

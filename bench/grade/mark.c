@@ -206,8 +206,10 @@ void mark_submission(struct mark *mark, const struct exercise *exercise, int mul
     const int timed_multiple = check(mark, &step, multiple);
     if (timed_multiple)
         time_submission(mark, &step, exercise, timed_multiple);
-    if (equal(mark->status, "pass"))
-        mark->command = "";
-    if (equal(mark->status, "pass") && copy_of_step(&step) && !step.opencl)
-        mark->reason = format("an unchanged copy of %s", copy_of_step(&step));
+    if (!equal(mark->status, "pass"))
+        return;
+    mark->command = "";
+    const char *original = step.opencl ? NULL : copy_of_step(&step);
+    if (original)
+        mark->reason = format("an unchanged copy of %s", original);
 }
