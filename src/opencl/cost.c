@@ -31,10 +31,10 @@ static const struct prices prices[METHODS] = {
     [NARROW_DOUBLES] = {3.91, 26.1, 93, 325, 2.03, 0.0832},
     [FLOATS] = {3.61, 15.1, 54.4, 215, 2.76, 0.115},
     [NARROW_FLOATS] = {4.2, 9.63, 83.7, 191, 2.8, 0.263},
-    [HALVES] = {0.224, 8.66, 28.7, 280, 2.26, 0.0293},
-    [HALF_PAIRS] = {0.326, 7.1, 39.5, 261, 2.21, 0.107},
-    [NARROW_HALVES] = {0.29, 22.3, 32.3, 438, 1.64, 0.155},
-    [BY_WGMMA] = {0.328, 0, 19.1, 81, 1.38, 0.0301},
+    [HALVES] = {0.222, 8.13, 28.1, 180, 1.18, 0.0299},
+    [HALF_PAIRS] = {0.355, 7.25, 41.2, 177, 1.55, 0.127},
+    [NARROW_HALVES] = {0.278, 14, 45.2, 226, 2.55, 0.273},
+    [BY_WGMMA] = {0.286, 0, 21.4, 90.9, 1.99, 0.0301},
     [BY_VECTOR] = {0, 0, 31.8, 100, 0.798, 0.427},
 };
 
@@ -52,7 +52,7 @@ static const struct {
     double round;         /* µs for each round of reads that it then makes */
     double sum_byte;      /* ps for each byte of the slices' sums */
     double sum_wait;      /* µs for each sum that a work-item of add_slices reads */
-    double adding_launch; /* µs to launch add_slices */
+    double adding_launch; /* µs to launch add_slices: from 6 to 10, with the host */
     double issuing;       /* overlap of multiplying and loading: see `overlapped` */
     double waiting;       /* of work and waits */
     double streaming;     /* of both and the traffic */
@@ -62,15 +62,15 @@ static const struct {
     .warp_start = 0.0335,
     .memory_byte = 0.279,
     .short_run = 20.5,
-    .maps = 2.18,
-    .straddling = 1.79,
-    .by_hand = 2.16,
-    .hand_wait = 0.989,
+    .maps = 1.51,
+    .straddling = 1.63,
+    .by_hand = 1.66,
+    .hand_wait = 1.9,
     .count = 1.54,
     .round = 0.327,
     .sum_byte = 0.331,
     .sum_wait = 0.0741,
-    .adding_launch = 5.67,
+    .adding_launch = 7.5,
     .issuing = 0.186,
     .waiting = 0.377,
     .streaming = 0.345,

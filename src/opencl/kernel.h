@@ -9,7 +9,7 @@ struct engine;
 
 /* The tensor-core kernels are compiled for their operands' layout, and for SYR2K. Their copies are of 16
  * bytes, or NARROW, of one element, or for halves also of PAIRS. A thin kernel's rows and columns may be
- * MIRRORED. */
+ * MIRRORED. A LONE kernel does one product, and no slices. */
 enum {
     A_ALONG_K = 1,
     B_ALONG_K = 2,
@@ -17,7 +17,8 @@ enum {
     TWO_TERMS = 8,
     MIRRORED = 16,
     PAIR_COPIES = 32,
-    VARIANTS = 64
+    LONE = 64,
+    VARIANTS = 128
 };
 /* Of add_slices, in which so many work-items then share an element; and of pad, which is then align.cl. */
 enum { MANY_SLICES = 1, SLICE_LANES = 16, IN_CHUNKS = 1 };

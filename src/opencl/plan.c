@@ -22,6 +22,11 @@ void force_split(struct split split)
     forced_split = split;
 }
 
+bool is_lone(const struct product *product, struct split split)
+{
+    return product->count == 1 && split.shared == 0 && !forced_split.slices;
+}
+
 int finish_job(struct engine *engine, const struct product *product, struct split split, size_t most_groups,
                struct job *job)
 {

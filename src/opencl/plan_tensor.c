@@ -98,9 +98,10 @@ static void condemn(const struct engine *engine, struct tilings *tilings, struct
 static int build_job(struct engine *engine, struct tilings *tilings, struct choice choice,
                      const struct product *product, struct terms terms, struct job *job)
 {
+    const bool lone = is_tensor(choice.tiling->kind) && is_lone(product, choice.split);
     const int variant = (product->a.along_k ? A_ALONG_K : 0) | (product->b.along_k ? B_ALONG_K : 0) |
                         copies_of(choice.tiling, terms) | (product->flags & ADD_SWAPPED ? TWO_TERMS : 0) |
-                        (choice.tiling->mirrored ? MIRRORED : 0);
+                        (choice.tiling->mirrored ? MIRRORED : 0) | (lone ? LONE : 0);
     const int status =
         kernel_choose(engine, choice.tiling->kind, product->precision, choice.tiling->size,
                       choice.tiling->kind == VECTOR ? vector_variant(product) : variant, &job->gemm);
@@ -115,7 +116,7 @@ static int build_job(struct engine *engine, struct tilings *tilings, struct choi
         tile_depth(job->gemm) != (size_t)built.footprint.depth) {
         built = tiling_of(built.kind, job->gemm->recipe.values, product->precision, false);
         built.shape = job->gemm->shape;
-        choice = best_split(&built, product, terms);
+        choice.split = lone ? no_split(product, built.shape) : best_split(&built, product, terms).split;
     }
     return finish_job(engine, product, choice.split,
                       built.kind == WGMMA ? terms.units * (size_t)built.resident : SIZE_MAX, job);

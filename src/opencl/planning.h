@@ -16,6 +16,9 @@ double moved_bytes(const struct product *product, struct move move);
 int prepare_with(struct engine *engine, enum kind kind, int variant, const struct product *product,
                  struct move move, struct preparation *preparation);
 
+/* Whether the job will be one product, with no slices. */
+bool is_lone(const struct product *product, struct split split);
+
 /* Completes a job that has its GEMM kernel, and is to run in at most so many work-groups. */
 int finish_job(struct engine *engine, const struct product *product, struct split split, size_t most_groups,
                struct job *job);

@@ -66,6 +66,8 @@ static struct options options_of(const struct recipe *recipe)
         define(&options, space->parameters[i].name, recipe->values[i]);
 
     if (uses_tensor_cores(recipe->kind)) {
+        if (recipe->variant & LONE)
+            define(&options, "LONE", 1);
         define(&options, "TERMS", recipe->variant & TWO_TERMS ? 2 : 1);
         define(&options, "A_ALONG_K", (recipe->variant & A_ALONG_K) != 0);
         define(&options, "B_ALONG_K", (recipe->variant & B_ALONG_K) != 0);

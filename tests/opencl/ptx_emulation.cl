@@ -4,7 +4,8 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 
 /* OpenCL C 2.0's built-ins take generic pointers, which Oclgrind cannot run. These name 1.2's. */
-float half_at(size_t, global const half *) __asm__("_Z10vload_halfmPU3AS1KDh");
+__attribute__((overloadable)) float half_at(size_t, global const half *) __asm__("_Z10vload_halfmPU3AS1KDh");
+__attribute__((overloadable)) float half_at(size_t, private const half *) __asm__("_Z10vload_halfmPKDh");
 void put_half(float, size_t, global half *) __asm__("_Z11vstore_halffmPU3AS1Dh");
 #define vload_half half_at
 #define vstore_half put_half

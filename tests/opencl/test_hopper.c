@@ -30,6 +30,13 @@ TEST(wgmma_is_right_when_c_borrows_a_stage)
     assert_all_right("FORCE='gemm_tensor_wgmma 256 128 4' CASES=8 LARGEST=400 SEED=2");
 }
 
+/* From 24 turns on, the mover waits for its cue. A split call has tasks of both kinds. */
+TEST(wgmma_is_right_when_c_is_asked_for_late)
+{
+    slow();
+    assert_all_right("FORCE='gemm_tensor_wgmma 64 64 2' CASES=8 LARGEST=150 DEEPEST=4000 SEED=3");
+}
+
 TEST(thin_tiles_read_unaligned_halves_and_add_their_own_slices)
 {
     slow();
@@ -92,6 +99,7 @@ int main(__attribute__((unused)) int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(wgmma_is_right_with_one_consumer),
         cmocka_unit_test(wgmma_is_right_when_c_borrows_a_stage),
+        cmocka_unit_test(wgmma_is_right_when_c_is_asked_for_late),
         cmocka_unit_test(thin_tiles_read_unaligned_halves_and_add_their_own_slices),
         cmocka_unit_test(the_vector_kernel_adds_its_own_slices),
         cmocka_unit_test(the_kernels_that_the_library_picks_are_right),

@@ -22,7 +22,7 @@ INLINE void do_job(const struct job *job, local struct tiles *tiles)
     const int row = e % height;
     const bool wanted = e < size && row >= column.first && row < column.end;
 
-    const number old = wanted && lane == 0 ? read_c(&task.product, column, row) : 0;
+    const fetched old = wanted && lane == 0 ? read_c(&task.product, column, row) : 0;
     number total = 0;
 #pragma unroll 8
     for (uint slice = lane; slice < (wanted ? job->slices : 0); slice += LANES)

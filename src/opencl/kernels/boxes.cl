@@ -37,7 +37,7 @@ struct tiles {
     struct box ring[STAGES][STAGE_BOXES]; /* A's, then B's */
     struct box c[CONSUMERS][OWN_BOXES];
     struct tensor_map drafts[MAPS];
-    mbarrier full[STAGES], empty[STAGES], c_full, c_done;
+    mbarrier full[STAGES], empty[STAGES], c_wanted, c_full, c_done;
     struct handling handling; /* valid from c_full to c_done */
 } __attribute__((aligned(1024)));
 
@@ -72,6 +72,18 @@ INLINE void step_on(struct cursor *cursor)
 {
     if (++cursor->stage == STAGES)
         *cursor = (struct cursor){0, cursor->phase ^ 1};
+}
+
+INLINE int turn_count(int k)
+{
+    return pieces(k, BOX) * TERMS;
+}
+
+/* The turn in which a long task asks for its old C. If all work-groups asked at once, their tiles would queue
+ * behind that. A short task gets 0, and asks without waiting. */
+INLINE int cue_of(int turns)
+{
+    return turns < 24 ? 0 : turns - 6 - ((uint)get_group_id(0) & (turns < 48 ? 15 : 31));
 }
 
 /* On trial, a driver that loses the copies must fail the self-check, and not hang it. */

@@ -23,7 +23,8 @@ INLINE void add_slices(const struct job *job, const struct task *task, struct bl
 #pragma unroll 1
     for (uint first = get_local_id(0); first < size; first += ELEMENTS_AT_ONCE * ITEMS) {
         struct c_column columns[ELEMENTS_AT_ONCE];
-        number old[ELEMENTS_AT_ONCE], total[ELEMENTS_AT_ONCE] = {0};
+        fetched old[ELEMENTS_AT_ONCE];
+        number total[ELEMENTS_AT_ONCE] = {0};
 #define ELEMENT(r) (first + (r)*ITEMS)
 #pragma unroll
         for (int r = 0; r < ELEMENTS_AT_ONCE; r++) {
@@ -53,8 +54,12 @@ INLINE void add_slices(const struct job *job, const struct task *task, struct bl
     }
 }
 
+/* A job of one product and no slices has a kernel of its own, which starts sooner and spills less. */
 INLINE void do_job(const struct job *job, local struct tiles *tiles)
 {
+#ifdef LONE
+    multiply_block(&job->first, tiles);
+#else
     struct task task = task_at(job, get_group_id(0));
     task.product.groups_before = get_group_id(0) - task.place;
     multiply_block(&task.product, tiles);
@@ -64,4 +69,5 @@ INLINE void do_job(const struct job *job, local struct tiles *tiles)
             job->scratch + ((uint)get_group_id(0) - job->whole) % job->shared * sums_each(job);
         add_slices(job, &task, own_block(&task.product, BLOCK_ROWS, BLOCK_COLUMNS));
     }
+#endif
 }

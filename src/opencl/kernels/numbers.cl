@@ -41,6 +41,17 @@ typedef real stored;
 #define store_number(value, x) (*(x) = (value))
 #endif
 
+/* A number that has been asked for. Widening a half would wait for its arrival, so that is put off. */
+#if REAL_BYTES == 2
+typedef ushort fetched;
+#define fetch_number(x) (*(x))
+#define value_of(bits) vload_half(0, (private const half *)&(bits))
+#else
+typedef number fetched;
+#define fetch_number(x) load_number(x)
+#define value_of(x) (x)
+#endif
+
 #if PARTS == 2
 INLINE number times(number x, number y)
 {

@@ -120,7 +120,7 @@ INLINE void update_c(const struct product *product, struct block block, int x, i
     for (int s = 0; s < NR; s += PARTS) {
         const struct c_column column = column_of_c(product, block.i + place(0, x, ITEMS_M, A_WIDTH),
                                                    block.j + place(s, y, ITEMS_N, B_WIDTH));
-        number old[MR / PARTS];
+        fetched old[MR / PARTS];
 #pragma unroll
         for (int r = 0; r < MR; r += PARTS)
             old[r / PARTS] = read_c(product, column, place(r, 0, ITEMS_M, A_WIDTH));

@@ -129,16 +129,16 @@ INLINE struct c_column column_of_c(const struct product *product, int i, int j)
 
 /* C is updated in two halves, so that a kernel can start many reads before it waits for the first.
  * With beta = 0 nothing is read: C may hold NaN. */
-INLINE number read_c(const struct product *product, struct c_column column, int row)
+INLINE fetched read_c(const struct product *product, struct c_column column, int row)
 {
     const bool wanted = !is_zero(product->beta) & (row >= column.first) & (row < column.end);
-    return wanted ? load_number(column.at + row * PARTS) : 0;
+    return wanted ? fetch_number(column.at + row * PARTS) : 0;
 }
 
-INLINE void write_c(const struct product *product, struct c_column column, int row, number sum, number old)
+INLINE void write_c(const struct product *product, struct c_column column, int row, number sum, fetched old)
 {
     /* A Hermitian product's beta is real, so the old diagonal's imaginary part cannot reach the result. */
-    const number value = scaled(product->alpha, sum) + scaled(product->beta, old);
+    const number value = scaled(product->alpha, sum) + scaled(product->beta, value_of(old));
     if ((row >= column.first) & (row < column.end))
         store_number(row == column.real_row ? real_part(value) : value, column.at + row * PARTS);
 }

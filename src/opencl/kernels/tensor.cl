@@ -179,7 +179,7 @@ INLINE void update_share(struct product product, int i, int j, local const numbe
 {
     product.flags = diagonal ? product.flags : 0;
     struct c_column columns[ACROSS];
-    number old[ACROSS][DOWN];
+    fetched old[ACROSS][DOWN];
 #pragma unroll
     for (int s = 0; s < ACROSS; s++) {
         columns[s] = column_of_c(&product, i, j + s);

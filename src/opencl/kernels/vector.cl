@@ -29,23 +29,26 @@ struct reader {
 /* All the loads are started before the first is needed. */
 INLINE void take_turn(number sum[SHARE_X], struct reader *from, bool whole)
 {
-    number factors[SHARE_P], values[SHARE_P][SHARE_X];
+    fetched factors[SHARE_P], values[SHARE_P][SHARE_X];
 #pragma unroll
     for (int s = 0; s < SHARE_P; s++) {
         const bool within = whole || s * ITEMS_P < from->p_left;
-        factors[s] = within ? load_number(from->vector + s * from->vector_step) : 0;
+        factors[s] = within ? fetch_number(from->vector + s * from->vector_step) : 0;
 #pragma unroll
         for (int r = 0; r < SHARE_X; r++)
             values[s][r] = (within & (whole || r * ITEMS_X < from->x_left))
-                               ? load_number(from->matrix + s * from->p_step + r * from->x_step)
+                               ? fetch_number(from->matrix + s * from->p_step + r * from->x_step)
                                : 0;
     }
 #pragma unroll
     for (int s = 0; s < SHARE_P; s++)
 #pragma unroll
-        for (int r = 0; r < SHARE_X; r++)
-            sum[r] += times(from->conjugate_matrix ? conjugate(values[s][r]) : values[s][r],
-                            from->conjugate_vector ? conjugate(factors[s]) : factors[s]);
+        for (int r = 0; r < SHARE_X; r++) {
+            const fetched own = values[s][r], shared = factors[s];
+            const number value = value_of(own), factor = value_of(shared);
+            sum[r] += times(from->conjugate_matrix ? conjugate(value) : value,
+                            from->conjugate_vector ? conjugate(factor) : factor);
+        }
     from->matrix += SHARE_P * from->p_step;
     from->vector += SHARE_P * from->vector_step;
     from->p_left -= KC;
@@ -96,7 +99,7 @@ INLINE void multiply_block(const struct product *product, local struct tiles *ti
 
     const int i = MIRRORED ? 0 : item, j = MIRRORED ? item : 0;
     const struct c_column column = column_of_c(product, block.i, block.j + j);
-    const number old = item < MC && !product->sums ? read_c(product, column, i) : 0;
+    const fetched old = item < MC && !product->sums ? read_c(product, column, i) : 0;
     barrier(CLK_LOCAL_MEM_FENCE);
     if (item < MC) {
         number total = 0;

@@ -12,11 +12,6 @@
  * A work-group stays on its multiprocessor and takes task after task, so the next block's tiles arrive while
  * this one's C leaves. */
 
-INLINE int turn_count(int k)
-{
-    return pieces(k, BOX) * TERMS;
-}
-
 INLINE void load_tile(local struct box *boxes, int width, global const struct tensor_map *map, bool along_k,
                       int x, int p, int index, local mbarrier *full)
 {
@@ -50,11 +45,6 @@ INLINE void produce(const struct job *job, struct task task, local struct tiles 
                   swapped ? b_index : a_index, tiles->full + stage);
         load_tile(tiles->ring[stage] + MC / BOX, NC, maps + (swapped ? MAP_A : MAP_B), B_ALONG_K, block.j, p,
                   swapped ? a_index : b_index, tiles->full + stage);
-        /* With the last tiles, ask for the boxes of C that must wait for a stage. They then come from L2. */
-        const uint box = turns - turn - 2;
-        if (handling.loads && box < BORROWED_BOXES * CONSUMERS)
-            prefetch_box(maps + MAP_C, block.i + box / CONSUMERS * BOX, block.j + box % CONSUMERS * BOX,
-                         task.index);
     }
     if (BORROWED_BOXES > 0) {
         const uint stage = claim_stage(job, tiles, cursor,
@@ -84,6 +74,7 @@ INLINE void arrive_as_warp(local mbarrier *barrier)
 INLINE void accumulate(const struct job *job, int turns, float sum[MC / 2], local struct tiles *tiles,
                        struct cursor *cursor)
 {
+    const int cue = get_local_id(0) == 0 ? cue_of(turns) : -1;
     int turn = 0, previous = 0;
 #pragma unroll 1
     do { /* If the loop could be skipped, the assembler would make each product wait for the last. */
@@ -97,6 +88,8 @@ INLINE void accumulate(const struct job *job, int turns, float sum[MC / 2], loca
         await_older_products();
         if (turn > 0)
             arrive_as_warp(tiles->empty + previous);
+        if (turn == cue)
+            arrive(&tiles->c_wanted);
         previous = stage;
     } while (++turn < turns);
     await_products(sum);
@@ -135,6 +128,7 @@ INLINE void set_up(const struct job *job, local struct tiles *tiles)
             mbarrier_init(tiles->full + stage, 1);
             mbarrier_init(tiles->empty + stage, 4 * CONSUMERS);
         }
+        mbarrier_init(&tiles->c_wanted, 1);
         mbarrier_init(&tiles->c_full, 1);
         mbarrier_init(&tiles->c_done, 4 * CONSUMERS);
         fence_for_copies();

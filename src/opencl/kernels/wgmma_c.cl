@@ -19,9 +19,11 @@ INLINE void move_c(const struct job *job, struct handling handling, local struct
     global const struct tensor_map *map = own_maps(job) + MAP_C;
     tiles->handling = handling;
     arrive_expecting(&tiles->c_full, handling.loads ? sizeof tiles->c : 0);
-    if (handling.loads)
+    if (handling.loads) { /* The boxes that must wait for a stage are brought as far as L2. */
         EACH_C_BOX(block, BORROWED_BOXES, MC / BOX,
                    load_box(c_box(tiles, stage, consumer, b), map, i, j, handling.index, &tiles->c_full))
+        EACH_C_BOX(block, 0, BORROWED_BOXES, prefetch_box(map, i, j, handling.index))
+    }
 
     await(job, &tiles->c_done, done % 2);
     if (handling.stores)
@@ -34,13 +36,16 @@ INLINE void move_c(const struct job *job, struct handling handling, local struct
     await_stores(0);
 }
 
-/* The mover's whole warp first asks for what the consumers will have to load, so that it comes from L2. */
+/* At its cue, the mover's whole warp first asks for what the consumers will have to load, so that it comes
+ * from L2. */
 INLINE void tend_c(const struct job *job, const struct task *task, local struct tiles *tiles, uint done,
                    int stage)
 {
     const struct product *product = &task->product;
     const struct handling handling = handling_of(job, task);
     const struct block block = handling.block;
+    if (cue_of(turn_count(product->k)) > 0)
+        await(job, &tiles->c_wanted, done % 2);
     if (!product->sums && product->beta != 0 && !handling.loads)
         prefetch_lines(product->c + block.i + block.j * product->ldc, 2 * product->ldc,
                        min(NC, product->n - block.j), 2 * min(MC, product->m - block.i));
@@ -80,15 +85,26 @@ INLINE void keep_sums(const struct product *product, const float sum[MC / 2])
         keep_sum(product, MC, SUM_ROW(s) + s % 2, y + SUM_COLUMN(s - s % 2), sum[s]);
 }
 
+/* A box's old values are all read before any is replaced. The compiler cannot tell that they lie apart, and
+ * would wait for each in turn. */
 INLINE void combine(const struct product *product, const float sum[MC / 2], local struct tiles *tiles,
                     int stage, bool with_old)
 {
+    enum { PAIRS = BOX / 4 }; /* of a work-item, in one box */
 #pragma unroll
-    for (int s = 0; s < MC / 2; s += 2) {
-        local uint *pair = pair_at(c_box(tiles, stage, own_consumer(), s / (BOX / 2)), SUM_ROW(s % (BOX / 2)),
-                                   SUM_COLUMN(s));
-        const float2 value = product->alpha * (float2)(sum[s], sum[s + 1]);
-        *pair = to_halves(with_old ? value + product->beta * from_halves(*pair) : value);
+    for (int b = 0; b < MC / BOX; b++) {
+        local struct box *box = c_box(tiles, stage, own_consumer(), b);
+        uint old[PAIRS];
+#pragma unroll
+        for (int s = 0; s < 2 * PAIRS; s += 2)
+            old[s / 2] = with_old ? *pair_at(box, SUM_ROW(s), SUM_COLUMN(s)) : 0;
+#pragma unroll
+        for (int s = 0; s < 2 * PAIRS; s += 2) {
+            const float2 value =
+                product->alpha * (float2)(sum[2 * PAIRS * b + s], sum[2 * PAIRS * b + s + 1]);
+            *pair_at(box, SUM_ROW(s), SUM_COLUMN(s)) =
+                to_halves(with_old ? value + product->beta * from_halves(old[s / 2]) : value);
+        }
     }
 }
 

@@ -38,10 +38,18 @@ ORDERING(long)
 ORDERING(ulong)
 
 /* By the names that ptx_emulation.cl gives them. */
-float load_half(size_t at, global const half *x) __asm__("_Z10vload_halfmPU3AS1KDh");
+__attribute__((overloadable)) float load_half(size_t at,
+                                              global const half *x) __asm__("_Z10vload_halfmPU3AS1KDh");
+__attribute__((overloadable)) float load_half(size_t at,
+                                              private const half *x) __asm__("_Z10vload_halfmPKDh");
 void store_half(float value, size_t at, global half *x) __asm__("_Z11vstore_halffmPU3AS1Dh");
 
-float load_half(size_t at, global const half *x)
+__attribute__((overloadable)) float load_half(size_t at, private const half *x)
+{
+    return half_values[((private const ushort *)x)[at]];
+}
+
+__attribute__((overloadable)) float load_half(size_t at, global const half *x)
 {
     return half_values[((global const ushort *)x)[at]];
 }

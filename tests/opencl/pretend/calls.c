@@ -24,9 +24,10 @@ static void force(char type, struct words words)
 
 static const char *check_random_call(const struct device *device, uint64_t *seed, char type, int i)
 {
-    const int largest = option_int("LARGEST", 100, 1, 10000);
+    const int largest = option_int("LARGEST", 100, 1, 10000),
+              deepest = option_int("DEEPEST", largest, 1, 10000);
     struct test_case test =
-        random_case(seed, type, i / 2 % routines_of(type), (struct ranges){1, largest, .most_k = largest});
+        random_case(seed, type, i / 2 % routines_of(type), (struct ranges){1, largest, .most_k = deepest});
     if (test.alpha == 0) /* which would leave the kernel unused */
         test.alpha = 1;
     const size_t whole = (size_t)random_int(seed, 0, 2), slices = (size_t)random_int(seed, 2, 20);
