@@ -40,9 +40,8 @@
 #ifndef THREADED_BYTES /* One thread copies this much before others would have joined in. */
 #define THREADED_BYTES (256 << 10)
 #endif
-#ifndef SMALL_BYTES /* Matrices this small are sent as they are. On a CPU, where pinning gains nothing, \
-                       more. */
-#define SMALL_BYTES (strcmp(offload_device()->facts.type, "cpu") == 0 ? 4 << 20 : 64 << 10)
+#ifndef SMALL_BYTES /* On a CPU, where pinning gains nothing, matrices this small are sent as they are. */
+#define SMALL_BYTES (strcmp(offload_device()->facts.type, "cpu") == 0 ? 4 << 20 : 0)
 #endif
 
 int MY_MMult_cl(cl_command_queue queue, int m, int n, int k, cl_mem a, int lda, cl_mem b, int ldb, cl_mem c,
