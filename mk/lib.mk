@@ -48,9 +48,10 @@ src/cpu/kernels/_FLAGS := -fvisibility=hidden $(if $(findstring -fsanitize,$(DEB
 CPU_FAMILIES := scalar generic
 CPU_TARGET := $(shell $(CC) -dumpmachine)
 ifneq ($(filter x86_64-%,$(CPU_TARGET)),)
-CPU_FAMILIES += avx2 avx512 avx512_narrow
+CPU_FAMILIES += avx2 avx512 avx512_narrow avx512_wide
 src/cpu/kernels/avx2.c_FLAGS := -mavx2 -mfma
 src/cpu/kernels/avx512.c_FLAGS := -mavx512f -mavx512vl -mfma -mprefer-vector-width=512
+src/cpu/kernels/avx512_wide.c_FLAGS := $(src/cpu/kernels/avx512.c_FLAGS)
 src/cpu/kernels/avx512_narrow.c_FLAGS := -mavx512f -mavx512vl -mfma -mprefer-vector-width=256
 endif
 ifneq ($(filter aarch64-%,$(CPU_TARGET)),)
@@ -79,24 +80,26 @@ tests/cpu/_FLAGS := -Isrc/include -DBUILT='"$(O)"' -DSANITIZED=$(if $(DEBUG_FLAG
 check-lib: $(CPU_TESTS)/verify
 	@$(RUNNER) $< $(ARGS)
 
-$(CPU_TESTS)/verify: $(LIBMMULT_OBJECTS)
-$(CPU_TESTS)/verify_wide: $(filter-out %/generic.o %/generic_single.o,$(LIBMMULT_OBJECTS)) \
-                          $(CPU_TESTS)/wide.o $(CPU_TESTS)/wide_single.o
-$(CPU_TESTS)/verify $(CPU_TESTS)/verify_wide: $(CPU_TESTS)/verify.o $(CPU_CASES)
+# AVX-512's tiles for any processor, each in a program of its own under the generic family's name.
+EMULATED_TILES := $(CPU_TESTS)/verify_avx512 $(CPU_TESTS)/verify_avx512_wide
+$(CPU_TESTS)/verify: $(CPU_TESTS)/verify.o $(CPU_CASES) $(LIBMMULT_OBJECTS)
+	@$(LINK) $^ -lm -o $@
+$(EMULATED_TILES): $(CPU_TESTS)/verify_%: $(CPU_TESTS)/verify.o $(CPU_CASES) $(CPU_TESTS)/as_double_%.o \
+                   $(CPU_TESTS)/as_single_%.o $(filter-out %/generic.o %/generic_single.o,$(LIBMMULT_OBJECTS))
 	@$(LINK) $^ -lm -o $@
 
-# The AVX-512 file for any processor, under the generic family's name.
-$(CPU_TESTS)/wide.o $(CPU_TESTS)/wide_single.o: src/cpu/kernels/avx512.c
-	@mkdir -p $(@D)
-	@$(CC) $(BASE_FLAGS) -DPLAIN_LOOPS -Wno-psabi -Davx512_double=generic_double -Davx512_single=generic_single \
-	    $(if $(findstring single,$(@F)),-DSINGLE) -MMD -MP -c $< -o $@
+as_generic = @mkdir -p $(@D); $(CC) $(BASE_FLAGS) -DPLAIN_LOOPS -Wno-psabi -D$*_$(1)=generic_$(1) -MMD -MP -c $< -o $@
+$(CPU_TESTS)/as_double_%.o: src/cpu/kernels/%.c
+	$(call as_generic,double)
+$(CPU_TESTS)/as_single_%.o: src/cpu/kernels/%.c
+	$(call as_generic,single) -DSINGLE
 
 CPU_LINKED_TESTS := $(addprefix $(CPU_TESTS)/test_,families semantics bits batch hosts thread_count)
 TESTS += $(CPU_LINKED_TESTS) $(addprefix $(CPU_TESTS)/test_,netlib lapack install)
 SANITIZED_TESTS += $(CPU_LINKED_TESTS)
 $(CPU_LINKED_TESTS): $(CPU_CASES) $(LIBMMULT_OBJECTS)
 $(CPU_TESTS)/test_families: | $(CPU_TESTS)/test_bits
-$(CPU_TESTS)/test_families: $(CPU_TESTS)/verify $(if $(DEBUG_FLAGS),,$(CPU_TESTS)/verify_wide)
+$(CPU_TESTS)/test_families: $(CPU_TESTS)/verify $(if $(DEBUG_FLAGS),,$(EMULATED_TILES))
 $(CPU_TESTS)/test_thread_count: TEST_LIBS += -Wl,--wrap=fopen,--wrap=sched_getaffinity
 $(addprefix $(CPU_TESTS)/test_,netlib lapack install): $(O)/libmmult.so
 $(CPU_TESTS)/test_install: | installable

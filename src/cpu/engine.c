@@ -93,6 +93,7 @@ static inline void multiply_block(const struct plan *plan, struct region region,
         .fetch = plan->fetch,
         .fetch_down = plan->streams_a ? plan->job->tuned->down : 0,
         .across = plan->across,
+        .by_columns = false, /* With a field left out, gcc clears the block first: see multiply_as_block. */
         .fetch_c = product->ldc * product->n > plan->job->tuned->far_c,
     };
     if (block.source == PACKED)
@@ -211,6 +212,9 @@ static void plan_packing(struct plan *plan, ptrdiff_t m, ptrdiff_t n)
     else
         plan->source = product->shape == WHOLE ? COPYING : PACKED;
     plan->pack_b = b.down != bytes && (complex || (is_scattered(plan->job, b, plan->kc) && m > plan->mr));
+    /* A low block is done with its packed B so soon that it should never leave L2. */
+    if (plan->pack_b && m <= LOW_BLOCK && plan->nc * plan->kc * bytes > l2_bytes(plan->job))
+        plan->nc = max(l2_bytes(plan->job) / (2 * plan->kc * bytes), 2 * plan->job->kernel->nr);
 }
 
 /* Prefetching pays for what comes from beyond L1 in a pattern that the processor does not see. */

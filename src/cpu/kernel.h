@@ -11,9 +11,10 @@
 
 #include "src/cpu/product.h"
 
-enum { MAX_NR = 6, MAX_TILE_BYTES = 24 * 64, CACHE_LINE = 64 };
+enum { USUAL_NR = 6, MAX_NR = 8, MAX_TILE_BYTES = 24 * 64, CACHE_LINE = 64 };
 enum { MOST_CHAINED = 4 }; /* A tile of so few vectors waits for its own FMAs. */
 enum { MOST_SHALLOW = 4 }; /* steps of depth, for which C is written a column at a time */
+enum { MOST_TURNING = 4 }; /* columns of C, for which A is turned in registers */
 enum { SLICE = 32 };       /* steps of depth that are packed together */
 
 /* Where a strip, which is a column of tiles, finds its block of A. Packed, that is one column-major panel
@@ -79,6 +80,8 @@ struct kernel {
     ptrdiff_t real_bytes, lanes, mr, nr;
     void (*multiply)(const struct block *block);
     void (*multiply_dots)(const struct dots *dots);
+    /* A real product of up to MOST_TURNING columns. A has contiguous rows, at least `lanes` × 4 numbers. */
+    void (*multiply_turning)(const struct product *product);
 
     /* Each copies `rows` × `depth` elements of x to a column-major panel with `ld` reals in a column. */
     void (*pack)(void *panel, ptrdiff_t ld, const struct matrix *x, ptrdiff_t rows, ptrdiff_t depth);
@@ -108,7 +111,7 @@ static inline ptrdiff_t strip_columns(ptrdiff_t left, ptrdiff_t nr)
 }
 
 extern const struct kernel avx512_single, avx512_double, avx512_narrow_single, avx512_narrow_double,
-    avx2_single, avx2_double, neon_single, neon_double, generic_single, generic_double, scalar_single,
-    scalar_double;
+    avx512_wide_single, avx512_wide_double, avx2_single, avx2_double, neon_single, neon_double,
+    generic_single, generic_double, scalar_single, scalar_double;
 
 #endif

@@ -25,31 +25,49 @@ FOLDED bool is_small(const struct product *product)
  * and reads A out of alignment, which at the last depth only vectors of a whole cache line repay. */
 FOLDED bool repays_columns(const struct kernel *kernel, const struct product *product)
 {
-    return product->k <= MOST_SHALLOW && product->n > MAX_NR &&
+    return product->k <= MOST_SHALLOW && product->n > USUAL_NR &&
            product->m * element_bytes(product->precision) >= max(2, product->k) * CACHE_LINE &&
            (product->k < MOST_SHALLOW || kernel->lanes * kernel->real_bytes == CACHE_LINE);
 }
 
-/* The whole product as one block, whose A has contiguous columns. */
+/* The depths that kernels/turning.h is used for: it loads four steps at once. */
+FOLDED bool is_turnable(ptrdiff_t k)
+{
+    return k >= 4 && k <= SHORT_SUM;
+}
+
+/* Whether an A with contiguous rows is better turned in registers than packed. */
+FOLDED bool turns_in_registers(const struct kernel *kernel, const struct product *product)
+{
+    return product->a.down != kernel->real_bytes && product->m >= kernel->lanes &&
+           product->n <= MOST_TURNING && is_turnable(product->k);
+}
+
+/* The whole product as one block, whose A has contiguous columns. Every field is set by itself: for an
+ * initialiser, gcc first clears the block with an instruction that takes as long as a tiny product. */
 FOLDED void multiply_as_block(const struct kernel *kernel, const struct product *product, bool by_columns)
 {
-    const double alpha = product->alpha.re, beta = product->beta.re;
-    kernel->multiply(&(struct block){.rows = product->m,
-                                     .columns = product->n,
-                                     .depth = product->k,
-                                     .source = IN_PLACE,
-                                     .update = update_for(alpha, beta),
-                                     .a = product->a.data,
-                                     .lda = product->a.across,
-                                     .packed_a = NULL,
-                                     .b = copy_of_matrix(&product->b),
-                                     .c = product->c,
-                                     .ldc = product->ldc,
-                                     .alpha = alpha,
-                                     .beta = beta,
-                                     .fetch_c = product->ldc * product->n > LARGE_C,
-                                     .by_columns = by_columns,
-                                     .across = product->n > 3 * MAX_NR});
+    struct block block;
+    block.rows = product->m;
+    block.columns = product->n;
+    block.depth = product->k;
+    block.source = IN_PLACE;
+    block.update = update_for(product->alpha.re, product->beta.re);
+    block.a = product->a.data;
+    block.lda = product->a.across;
+    block.packed_a = NULL;
+    block.b = copy_of_matrix(&product->b);
+    block.c = product->c;
+    block.ldc = product->ldc;
+    block.alpha = product->alpha.re;
+    block.beta = product->beta.re;
+    block.fetch = FETCH_NOTHING;
+    block.fetch_down = 0;
+    block.packed_b = block.chained = false;
+    block.fetch_c = product->ldc * product->n > LARGE_C;
+    block.across = product->n > 3 * USUAL_NR;
+    block.by_columns = by_columns;
+    kernel->multiply(&block);
 }
 
 FOLDED void multiply_in_place(const struct kernel *kernel, const struct product *product)

@@ -8,7 +8,7 @@
 /* Costs count the times of one FMA instruction. These were fitted to the timings of all three directions on
  * random shapes, and matter less than those that are tuned. */
 static const float LEAST_STEP = 6.5F, BROADCAST = 0.5F, UPDATE_OF_C = 5; /* of a tile */
-static const float DOT_STEP = 1.1F;
+static const float DOT_STEP = 1.45F, DOT_LOAD = 0.5F;
 static const float TO_START_PACKING = 30, TO_START_TURNING = 80;
 
 enum { BEYOND_L2 = 1 << 20 };
@@ -42,8 +42,8 @@ static inline float tiles_cost(const struct job *job, struct matrix a, ptrdiff_t
 static inline float dots_cost(const struct job *job)
 {
     const struct product *p = job->product;
-    const float steps = vectors_for(job, p->k) * (float)(p->m * p->n + max(p->m, p->n));
-    return DOT_STEP * steps + job->tuned->fold * (float)(p->m * p->n) +
+    const float step = DOT_STEP * (float)(p->m * p->n) + DOT_LOAD * (float)max(p->m, p->n);
+    return vectors_for(job, p->k) * step + job->tuned->fold * (float)(p->m * p->n) +
            packing_cost(job, transposed(p->a), p->k, p->m) + packing_cost(job, p->b, p->k, p->n);
 }
 
@@ -69,27 +69,63 @@ static inline bool repays_streaming_by_columns(const struct tuned *tuned, ptrdif
     return bytes > tuned->column * columns * columns * columns;
 }
 
+/* The product as its tiles see it, with vectors down the columns of a. */
+struct view {
+    struct matrix a, b;
+    ptrdiff_t rows, columns;
+};
+
+static inline struct view view_of(const struct job *job)
+{
+    const struct product *p = job->product;
+    return job->direction == ALONG_M ? (struct view){p->a, p->b, p->m, p->n}
+                                     : (struct view){transposed(p->b), transposed(p->a), p->n, p->m};
+}
+
+/* Each strip reads all of A, so with few of them it pays to save one. A tile of one vector also has too few
+ * sums unless it is wide. But rows that just make one of the usual tiles are better not cut in two. */
+static inline bool repays_wide_tile(const struct kernel *usual, struct view view, ptrdiff_t k)
+{
+    enum { FEW_COLUMNS = 32 };
+    if (k <= MOST_SHALLOW || view.columns <= USUAL_NR ||
+        (view.rows > usual->mr - usual->lanes && view.rows <= usual->mr))
+        return false;
+    const bool saves_a_strip = (view.columns - 1) / MAX_NR < (view.columns - 1) / USUAL_NR;
+    return (saves_a_strip && view.columns <= FEW_COLUMNS) || (view.rows <= usual->lanes && k > SHORT_SUM);
+}
+
+static inline void plan_tile(struct job *job, struct view view)
+{
+    const struct product *p = job->product;
+    job->kernel = kernel_along(p, view.rows);
+    if (job->kernel == kernel_for(p) && repays_wide_tile(job->kernel, view, p->k))
+        job->kernel = wide_kernel_for(p);
+    job->chained = p->k > 2 * SHORT_SUM && view.rows <= job->kernel->mr &&
+                   vectors_for(job, view.rows) * (float)view.columns <= MOST_CHAINED;
+}
+
 /* A block of depth kc reads an operand as kc streams, if its columns lie far apart. Where it is used only a
  * few times, the block must be shallow enough for the processor to prefetch them all. Fewer streams
- * come faster, but each block updates all of C, so more columns want more depth. */
-static inline void plan_tiles(struct job *job, struct matrix a, struct matrix b, ptrdiff_t rows,
-                              ptrdiff_t columns)
+ * come faster, but each block updates all of C, so more columns want more depth. What counts is one thread's
+ * share of A, since each has an L2 of its own. */
+static inline void plan_depth(struct job *job, struct view view)
 {
     enum { LONG_COLUMN_BYTES = 1024, FEW_STREAMS = 8 };
     const struct tuned *tuned = job->tuned;
-    const ptrdiff_t real = job->kernel->real_bytes, k = job->product->k;
-    const ptrdiff_t streamed = a.down == real && rows * real >= LONG_COLUMN_BYTES ? rows * k * real : 0;
+    const ptrdiff_t real = job->kernel->real_bytes, columns = view.columns;
+    const ptrdiff_t k = job->slices > 1 ? job->product->k / job->slices : job->product->k;
+    const ptrdiff_t rows =
+        job->regions > 1 ? max(view.rows / job->regions, min(view.rows, columns)) : view.rows;
+    const ptrdiff_t streamed = view.a.down == real && rows * real >= LONG_COLUMN_BYTES ? rows * k * real : 0;
     /* Such a B is slow in place at any depth, which several panels of A would feel. */
-    const bool repays_packing_b = b.down % CROWDING_STRIDE == 0 && rows > 6 * job->kernel->mr;
+    const bool repays_packing_b = view.b.down % CROWDING_STRIDE == 0 && view.rows > 6 * job->kernel->mr;
     job->by_columns = repays_streaming_by_columns(tuned, streamed, rows * real, columns);
     if (job->by_columns)
         job->kc = MOST_SHALLOW;
     else if (columns <= tuned->thin && streamed > tuned->stream)
         job->kc = tuned->down ? min(FEW_STREAMS + columns * 3 / 2, STREAMS) : STREAMS;
-    else if (rows <= LOW_BLOCK && is_scattered(job, b, k) && !repays_packing_b)
+    else if (view.rows <= LOW_BLOCK && is_scattered(job, view.b, job->product->k) && !repays_packing_b)
         job->kc = 2 * STREAMS;
-    job->chained = k > 2 * SHORT_SUM && rows <= job->kernel->mr &&
-                   vectors_for(job, rows) * (float)columns <= MOST_CHAINED;
 }
 
 /* A strip of y must stay in L1 if it is to meet several tiles of x. */
@@ -147,17 +183,15 @@ void plan_job(struct job *job, const struct product *product, enum sharing shari
     const struct tuned *tuned = tuned_for(product);
     *job = (struct job){
         product, kernel_for(product), tuned, ALONG_M, over_width(product, tuned->kc), false, false, 1, 1, 1};
-    if (is_real_and_whole(product)) {
+    const bool any_way = is_real_and_whole(product);
+    if (any_way)
         job->direction = cheapest_direction(job);
-        if (job->direction != ALONG_K)
-            job->kernel = kernel_along(product, job->direction == ALONG_M ? product->m : product->n);
-        if (job->direction == ALONG_K)
-            plan_dots(job);
-        else if (product->k > SHORT_SUM && job->direction == ALONG_M)
-            plan_tiles(job, product->a, product->b, product->m, product->n);
-        else if (product->k > SHORT_SUM)
-            plan_tiles(job, transposed(product->b), transposed(product->a), product->n, product->m);
-    }
+    if (job->direction == ALONG_K)
+        plan_dots(job);
+    else if (any_way)
+        plan_tile(job, view_of(job));
     if (sharing == SHARED)
         plan_threads(job);
+    if (any_way && job->direction != ALONG_K && product->k > SHORT_SUM)
+        plan_depth(job, view_of(job));
 }

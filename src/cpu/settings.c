@@ -59,16 +59,19 @@ static void name_processor(struct tuning_device *device, const char *family)
 }
 #endif
 
+#define KERNELS(name) &name##_single, &name##_double
+#define ONE_TILE(name) KERNELS(name), KERNELS(name), KERNELS(name)
+
 /* Widest first. A processor that runs one runs all that follow it. */
 static const struct family families[] = {
 #if defined(__x86_64__)
-    {"avx512", has_avx512, &avx512_single, &avx512_double, &avx512_narrow_single, &avx512_narrow_double},
-    {"avx2", has_avx2, &avx2_single, &avx2_double, &avx2_single, &avx2_double},
+    {"avx512", has_avx512, KERNELS(avx512), KERNELS(avx512_narrow), KERNELS(avx512_wide)},
+    {"avx2", has_avx2, ONE_TILE(avx2)},
 #elif defined(__aarch64__)
-    {"neon", always, &neon_single, &neon_double, &neon_single, &neon_double},
+    {"neon", always, ONE_TILE(neon)},
 #endif
-    {"generic", always, &generic_single, &generic_double, &generic_single, &generic_double},
-    {"scalar", always, &scalar_single, &scalar_double, &scalar_single, &scalar_double},
+    {"generic", always, ONE_TILE(generic)},
+    {"scalar", always, ONE_TILE(scalar)},
 };
 
 static struct settings found;

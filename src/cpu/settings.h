@@ -13,6 +13,7 @@ struct family {
     bool (*runs_here)(void);
     const struct kernel *in_single, *in_double;
     const struct kernel *narrow_single, *narrow_double; /* with half the lanes, or else the same */
+    const struct kernel *wide_single, *wide_double; /* with fewer rows and more columns, or else the same */
 };
 
 struct settings {
@@ -35,6 +36,11 @@ static inline const struct settings *settings(void)
 static inline const struct kernel *kernel_for(const struct product *product)
 {
     return is_single(product->precision) ? settings()->family->in_single : settings()->family->in_double;
+}
+
+static inline const struct kernel *wide_kernel_for(const struct product *product)
+{
+    return is_single(product->precision) ? settings()->family->wide_single : settings()->family->wide_double;
 }
 
 /* For vectors that lie along so many elements. Some processors take twice as long for a whole vector as for

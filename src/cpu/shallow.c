@@ -40,6 +40,10 @@ bool multiply_short_sums(const struct job *job, struct region region)
     if (!is_real_and_whole(job->product))
         return false;
     const struct product whole = part_of(job->product, region);
+    if (turns_in_registers(kernel, &whole)) {
+        kernel->multiply_turning(&whole);
+        return true;
+    }
     if (!(repays_columns(kernel, &whole) || has_tiny_panels(kernel, &whole)) ||
         (m * k * real > SMALL_A && m * length(region.columns) * real > CACHED_C))
         return false;

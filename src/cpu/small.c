@@ -64,14 +64,20 @@ void multiply_small(struct product *product)
         multiply_turned(product, buffer);
         return;
     }
-    if (product->ldc == real && (product->b.across == real || product->n * product->k > 200)) {
+    /* Up to so many elements, an operand that lies the wrong way is not worth turning. */
+    const ptrdiff_t few = is_turnable(product->k) ? 48 : 200;
+    if (product->ldc == real && (product->b.across == real || product->n * product->k > few)) {
         transpose_row(product);
-    } else if (product->n == 1 && product->a.down != real && product->m * product->k < 200) {
+    } else if (product->n == 1 && product->a.down != real && product->m * product->k < few) {
         transpose_product(product);
         product->ldc = real;
     }
 
     const struct kernel *kernel = kernel_along(product, product->m);
+    if (turns_in_registers(kernel, product)) {
+        kernel->multiply_turning(product);
+        return;
+    }
     const ptrdiff_t ld = (product->m + kernel->lanes - 1) & -kernel->lanes;
     const bool in_place = product->a.down == real;
     if (needs_a_plan(product) || (!in_place && product->k * ld * real > SMALL_STACK_BYTES)) {

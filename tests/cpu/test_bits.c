@@ -196,6 +196,7 @@ static void products_that_go_a_column_at_a_time_are_right_and_even(void **state)
     (void)state;
     uint64_t seed = 3;
     force_streaming(1, 0);
+    mmult_set_num_threads(1);
     assert_true(plan_of(1100, 2, 50, false, false).by_columns);
     for (int number = 0; number < (SANITIZED ? 32 : 96); number++) {
         const int side = random_int(&seed, 1024, 5000), few = random_int(&seed, 1, 4);
@@ -210,6 +211,9 @@ static void products_that_stream_a_in_place_are_right_and_even(void **state)
     (void)state;
     uint64_t seed = 4;
     force_streaming(0, 192);
+    mmult_set_num_threads(16); /* Each one's rows are then too short to stream. */
+    assert_true(plan_of(1100, 40, 2000, false, false).kc > STREAMS);
+    mmult_set_num_threads(1);
     assert_in_range(plan_of(1100, 2, 50, false, false).kc, MOST_SHALLOW + 1, SHORT_SUM);
     assert_int_equal(plan_of(1100, 40, 50, false, false).kc, STREAMS);
     for (int number = 0; number < (SANITIZED ? 24 : 64); number++) {
@@ -230,6 +234,17 @@ static void long_operands_of_every_short_depth_are_right_and_even(void **state)
     }
 }
 
+/* On AVX-512, these go to the wide tile. */
+static void products_of_a_few_strips_are_right_and_even(void **state)
+{
+    (void)state;
+    uint64_t seed = 7;
+    assert_ptr_equal(plan_of(500, 7, 300, false, false).kernel, settings()->family->wide_double);
+    for (int number = 0; number < (SANITIZED ? 26 : 104); number++)
+        expect_right_and_even(&seed, number, random_int(&seed, 5, 400), 7 + number / 4,
+                              random_int(&seed, 5, 500));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -240,6 +255,7 @@ int main(void)
         cmocka_unit_test(products_that_go_a_column_at_a_time_are_right_and_even),
         cmocka_unit_test(products_that_stream_a_in_place_are_right_and_even),
         cmocka_unit_test(long_operands_of_every_short_depth_are_right_and_even),
+        cmocka_unit_test(products_of_a_few_strips_are_right_and_even),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

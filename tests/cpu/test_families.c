@@ -23,12 +23,13 @@ static void natively(void **state)
     expect_success(shell("MMULT_ARCH=%s " BUILT "/tests/cpu/test_bits", family));
 }
 
-/* This build has the AVX-512 tile, in plain vector code, in the generic family's place. */
-static void the_avx512_tile_without_avx512(void **state)
+/* These builds have an AVX-512 tile, in plain vector code, in the generic family's place. */
+static void the_avx512_tiles_without_avx512(void **state)
 {
     (void)state;
     slow();
-    passes_as(shell("MMULT_ARCH=generic " VERIFY "_wide CASES=%d", CASES), "generic", CASES);
+    passes_as(shell("MMULT_ARCH=generic " VERIFY "_avx512 CASES=%d", CASES), "generic", CASES);
+    passes_as(shell("MMULT_ARCH=generic " VERIFY "_avx512_wide CASES=%d", CASES), "generic", CASES);
 }
 
 static void a_processor_without_avx_gets_the_generic_kernel(void **state)
@@ -81,7 +82,7 @@ int main(void)
         cmocka_unit_test(an_unknown_family_is_named_and_passed_over),
     };
     const struct CMUnitTest emulated[] = {
-        cmocka_unit_test(the_avx512_tile_without_avx512),
+        cmocka_unit_test(the_avx512_tiles_without_avx512),
         cmocka_unit_test(a_processor_without_avx_gets_the_generic_kernel),
         cmocka_unit_test(neon_under_qemu),
     };

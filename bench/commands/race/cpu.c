@@ -28,6 +28,7 @@ static const struct recipe recipes[] = {
     {"rank-k", "ssyrk dsyrk csyrk zsyrk ssyr2k dsyr2k csyr2k zsyr2k cherk zherk cher2k zher2k", "N", "800",
      .threads = 1},
     {"dgemm-all-cores", "dgemm", "NN", "sweep", .threads = 0},
+    {"large-all-cores", "dgemm", "NN", "2000 6000", .threads = 0},
     {"random", "dgemm sgemm", "NN NT TN TT", "random", .threads = 1},
     {"random-all-cores", "dgemm sgemm", "NN NT TN TT", "random", .threads = 0},
     {"extreme-all-cores", "dgemm", "NN", "32x32x1000000 1x4000x2000", .threads = 0},

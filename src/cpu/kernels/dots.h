@@ -105,17 +105,8 @@ static void multiply_dots(const struct dots *given)
     const struct dots copy = *given, *dots = &copy; /* which no store to C can change */
     for (ptrdiff_t j = 0, columns; j < dots->columns; j += columns) {
         columns = strip_columns(dots->columns - j, NR);
-        if (columns == NR)
-            multiply_dot_strip(dots, j, NR);
-        else if (NR > 5 && columns == 5)
-            multiply_dot_strip(dots, j, 5);
-        else if (NR > 4 && columns == 4)
-            multiply_dot_strip(dots, j, 4);
-        else if (columns == 3)
-            multiply_dot_strip(dots, j, 3);
-        else if (columns == 2)
-            multiply_dot_strip(dots, j, 2);
-        else
-            multiply_dot_strip(dots, j, 1);
+        UNROLLED_FOR (int width = NR; width > 0; width--)
+            if (columns == width)
+                multiply_dot_strip(dots, j, width);
     }
 }

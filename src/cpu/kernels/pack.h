@@ -46,66 +46,82 @@ INLINE void copy_columns(real *to, ptrdiff_t ld, struct matrix x, ptrdiff_t rows
     }
 }
 
-/* A group of lanes from this row; and in a vector of two groups, one from the row GROUP further down. */
-INLINE vector load_groups(const char *row, ptrdiff_t down)
+/* A row is read PIECE numbers at a time. A vector holds pieces of several rows, so the loads do part of a
+ * transposition, and spare the shuffle unit. */
+enum { PIECE = GROUP < 4 ? GROUP : 4 };
+
+/* The pieces of this row, and of every PIECE-th below it. */
+INLINE vector load_pieces(const char *row, ptrdiff_t down)
 {
-#if VECTOR_BYTES == 32 && defined(__AVX2__)
-    const __m128i low = _mm_loadu_si128((const void *)row);
-    const __m128i high = _mm_loadu_si128((const void *)(row + GROUP * down));
-    return (vector)_mm256_inserti128_si256(_mm256_castsi128_si256(low), high, 1);
+#if VECTOR_BYTES == 64 && defined(__AVX512F__) && defined(SINGLE)
+    __m512 pieces = _mm512_castps128_ps512(_mm_loadu_ps((const real *)row));
+    pieces = _mm512_insertf32x4(pieces, _mm_loadu_ps((const real *)(row + PIECE * down)), 1);
+    pieces = _mm512_insertf32x4(pieces, _mm_loadu_ps((const real *)(row + 2 * PIECE * down)), 2);
+    return _mm512_insertf32x4(pieces, _mm_loadu_ps((const real *)(row + 3 * PIECE * down)), 3);
+#elif VECTOR_BYTES == 64 && defined(__AVX512F__)
+    const __m512d first = _mm512_castpd256_pd512(_mm256_loadu_pd((const real *)row));
+    return _mm512_insertf64x4(first, _mm256_loadu_pd((const real *)(row + PIECE * down)), 1);
+#elif VECTOR_BYTES == 32 && defined(__AVX2__)
+    const __m256i first = _mm256_castsi128_si256(_mm_loadu_si128((const void *)row));
+    return (vector)_mm256_inserti128_si256(first, _mm_loadu_si128((const void *)(row + PIECE * down)), 1);
 #else
-    (void)down;
-    return in_register(load(row));
+    real pieces[LANES];
+    UNROLLED_FOR (int lane = 0; lane < LANES; lane += PIECE)
+        memcpy(&pieces[lane], row + lane * down, PIECE * REAL);
+    return load((const char *)pieces);
 #endif
 }
 
-/* LANES rows of GROUP numbers. Dealing out the even and odd lanes log₂(GROUP) times transposes them. */
-INLINE void transpose_groups(real *to, ptrdiff_t ld, const char *row, ptrdiff_t down)
+/* PIECE columns of LANES rows. Dealing out the even and odd lanes log₂(PIECE) times transposes the pieces. */
+INLINE void load_turned(vector columns[PIECE], const char *row, ptrdiff_t down)
 {
-    vector lines[GROUP], dealt[GROUP];
-    UNROLLED_FOR (int i = 0; i < GROUP; i++, row = advanced(row, down))
-        lines[i] = load_groups(row, down);
-    UNROLLED_FOR (int round = 0; round < __builtin_ctz(GROUP); round++) {
-        UNROLLED_FOR (int i = 0; i < GROUP; i++)
+    vector dealt[PIECE];
+    UNROLLED_FOR (int i = 0; i < PIECE; i++, row += down)
+        columns[i] = load_pieces(row = worked_out(row), down);
+    UNROLLED_FOR (int round = 0; round < __builtin_ctz(PIECE); round++) {
+        UNROLLED_FOR (int i = 0; i < PIECE; i++)
             dealt[i] =
-                every_other(lines[2 * i % GROUP], lines[(2 * i + 1) % GROUP], i >= GROUP / 2, 1, GROUP);
-        UNROLLED_FOR (int i = 0; i < GROUP; i++)
-            lines[i] = dealt[i];
+                every_other(columns[2 * i % PIECE], columns[(2 * i + 1) % PIECE], i >= PIECE / 2, 1, PIECE);
+        UNROLLED_FOR (int i = 0; i < PIECE; i++)
+            columns[i] = dealt[i];
     }
-    UNROLLED_FOR (int p = 0; p < GROUP; p++, to += ld)
-        store((char *)to, lines[p]);
 }
 
-INLINE void transpose_quads(real *to, ptrdiff_t ld, const char *row, ptrdiff_t down)
+/* Four columns of `height` rows, which is 4 or LANES. */
+INLINE void transpose_step(int height, real *to, ptrdiff_t ld, const char *row, ptrdiff_t down)
 {
+    if (height > 4) {
+        vector columns[PIECE];
+        load_turned(columns, row, down);
+        UNROLLED_FOR (int p = 0; p < PIECE; p++, to += ld)
+            store((char *)to, columns[p]);
+        return;
+    }
     quad columns[4];
     transpose_4x4(columns, row, down);
     UNROLLED_FOR (int p = 0; p < 4; p++)
         memcpy(to + p * ld, &columns[p], sizeof(quad));
 }
 
-/* Like a tile, it moves its last steps back so that they end at the edges. Squares of 4×4 serve narrow
- * vectors, and a few last steps. */
+/* Like a tile, it moves its last steps back so that they end at the edges. */
+INLINE void transpose_by(int height, real *to, ptrdiff_t ld, struct matrix x, ptrdiff_t rows, ptrdiff_t depth)
+{
+    for (ptrdiff_t i = 0; i < rows; i += height) {
+        const ptrdiff_t top = min(i, rows - height);
+        const char *row = x.data + top * x.down;
+        for (ptrdiff_t p = 0; p < depth - 4; p += 4)
+            transpose_step(height, to + top + p * ld, ld, row + p * REAL, x.down);
+        transpose_step(height, to + top + (depth - 4) * ld, ld, row + (depth - 4) * REAL, x.down);
+    }
+}
+
+/* Squares of 4×4 serve narrow vectors, and few rows. */
 INLINE void transpose(real *to, ptrdiff_t ld, struct matrix x, ptrdiff_t rows, ptrdiff_t depth)
 {
-    ptrdiff_t p = 0;
-    if (LANES > 4 && rows >= LANES && depth >= GROUP)
-        for (; depth - p > (GROUP > 4 ? GROUP / 2 : 0); p += GROUP) {
-            const ptrdiff_t left = min(p, depth - GROUP);
-            const char *first = x.data + left * REAL, *row = first;
-            real *column = to + left * ld;
-            for (ptrdiff_t i = 0; i < rows - LANES; i += LANES, row += LANES * x.down)
-                transpose_groups(column + i, ld, row, x.down);
-            transpose_groups(column + rows - LANES, ld, first + (rows - LANES) * x.down, x.down);
-        }
-    for (; p < depth; p += 4) {
-        const ptrdiff_t left = min(p, depth - 4);
-        const char *first = x.data + left * REAL, *row = first;
-        real *column = to + left * ld;
-        for (ptrdiff_t i = 0; i < rows - 4; i += 4, row += 4 * x.down)
-            transpose_quads(column + i, ld, row, x.down);
-        transpose_quads(column + rows - 4, ld, first + (rows - 4) * x.down, x.down);
-    }
+    if (LANES > 4 && rows >= LANES)
+        transpose_by(LANES, to, ld, x, rows, depth);
+    else
+        transpose_by(4, to, ld, x, rows, depth);
 }
 
 /* Four rows of two become two columns. A pair of singles moves as one double. */

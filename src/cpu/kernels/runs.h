@@ -6,10 +6,11 @@
 
 typedef void run_function(const struct block *block, const struct run *run);
 
-#define TALL(columns) ((columns) == 1 ? MOST_VECTORS : (columns) == 2 ? 2 * MV : MV)
+#define TALL(columns) ((columns) == 1 ? MOST_VECTORS : (columns) > 2 ? MV : MV > 2 ? MOST_VECTORS : 2 * MV)
 
 /* clang-format off */
-#define WIDE(DO, variant, vectors) DO(variant, vectors, 3) DO(variant, vectors, 4) DO(variant, vectors, 5) DO(variant, vectors, 6)
+#define WIDE(DO, variant, vectors) DO(variant, vectors, 3) DO(variant, vectors, 4) DO(variant, vectors, 5) DO(variant, vectors, 6) \
+                                   DO(variant, vectors, 7) DO(variant, vectors, 8)
 #define ALL(DO, variant, vectors) DO(variant, vectors, 1) DO(variant, vectors, 2) WIDE(DO, variant, vectors)
 #define EACH_TILE(DO)                                                                                  \
     ALL(DO, SHORT, 1)                                                                                  \

@@ -75,6 +75,13 @@ INLINE const char *advanced(const char *address, ptrdiff_t bytes)
     return address;
 }
 
+/* gcc does that too, where a loop reads many rows at once. */
+INLINE const char *worked_out(const char *address)
+{
+    __asm__("" : "+r"(address));
+    return address;
+}
+
 /* Hides how a value came about. Given a·b + c·d, a compiler could otherwise choose for each element anew
  * which product goes into the FMA, and they round differently. */
 #if VECTOR_BYTES == 32 && defined(__AVX2__) || VECTOR_BYTES == 64 && defined(__AVX512F__)
@@ -115,9 +122,10 @@ enum { STARTS_BY_MULTIPLYING = false };
 #include "src/cpu/kernels/shallow.h"
 #include "src/cpu/kernels/sums.h"
 #include "src/cpu/kernels/tile.h"
+#include "src/cpu/kernels/turning.h"
 
 #include "src/cpu/kernels/runs.h"
 
-const struct kernel KERNEL_NAME = {REAL,           LANES,         MR,   NR,
-                                   multiply_block, multiply_dots, pack, pack_complex_a,
-                                   pack_complex_b, scale,         add,  add_turned};
+const struct kernel KERNEL_NAME = {
+    REAL,           LANES,          MR,    NR,  multiply_block, multiply_dots, multiply_turning, pack,
+    pack_complex_a, pack_complex_b, scale, add, add_turned};
