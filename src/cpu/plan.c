@@ -8,7 +8,7 @@
 /* Costs count the times of one FMA instruction. These were fitted to the timings of all three directions on
  * random shapes, and matter less than those that are tuned. */
 static const float LEAST_STEP = 6.5F, BROADCAST = 0.5F, UPDATE_OF_C = 5; /* of a tile */
-static const float DOT_STEP = 1.45F, DOT_LOAD = 0.5F;
+static const float DOT_STEP = 1.1F, STRADDLING_DOT_STEP = 1.45F, STRADDLING_LINE = 0.5F;
 static const float TO_START_PACKING = 30, TO_START_TURNING = 80;
 
 enum { BEYOND_L2 = 1 << 20 };
@@ -38,12 +38,16 @@ static inline float tiles_cost(const struct job *job, struct matrix a, ptrdiff_t
     return (step > LEAST_STEP ? step : LEAST_STEP) * ((float)k + UPDATE_OF_C) + packing_cost(job, a, rows, k);
 }
 
-/* Each vector of the longer side's lines is loaded, besides its FMAs. */
+/* Each vector of the longer side's lines is loaded, besides its FMAs. Vectors as long as a cache line nearly
+ * always straddle two, and then the tile waits for its loads. */
 static inline float dots_cost(const struct job *job)
 {
     const struct product *p = job->product;
-    const float step = DOT_STEP * (float)(p->m * p->n) + DOT_LOAD * (float)max(p->m, p->n);
-    return vectors_for(job, p->k) * step + job->tuned->fold * (float)(p->m * p->n) +
+    const float dots = (float)(p->m * p->n), lines = (float)max(p->m, p->n);
+    const float step = job->kernel->lanes * job->kernel->real_bytes < CACHE_LINE
+                           ? DOT_STEP * (dots + lines)
+                           : STRADDLING_DOT_STEP * dots + STRADDLING_LINE * lines;
+    return vectors_for(job, p->k) * step + job->tuned->fold * dots +
            packing_cost(job, transposed(p->a), p->k, p->m) + packing_cost(job, p->b, p->k, p->n);
 }
 
