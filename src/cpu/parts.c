@@ -51,13 +51,13 @@ static ptrdiff_t find_cut(enum shape shape, struct region region, bool cut_rows,
 /* Square regions read the least of A and B, and at a tie cutting the rows spares packing the same A twice.
  * But two threads then write to one cache line in every column, which only a long column makes up for; and
  * the more columns there are, the less that packing matters. The engine cuts a region's rows into blocks
- * anyway, so for pieces that is nearly free. */
+ * anyway, so for pieces that is nearly free, until they are very flat. */
 static bool prefers_rows(const struct job *job, struct region region, bool into_pieces)
 {
     enum { LONG_COLUMN = 16384, FOR_EACH_COLUMN = 128 };
     const ptrdiff_t rows = length(region.rows), columns = length(region.columns);
     if (into_pieces)
-        return rows >= 2 * LEAST_PIECE || rows >= columns;
+        return (rows >= 2 * LEAST_PIECE && 4 * rows >= columns) || rows >= columns;
     return rows >= columns && rows * (job->product->k + 8) >= max(LONG_COLUMN, FOR_EACH_COLUMN * columns);
 }
 
