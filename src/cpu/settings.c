@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "src/cpu/tunable.h"
 #include "src/include/mmult.h"
@@ -101,6 +102,9 @@ static void find_settings(void)
     found.device = (struct tuning_device){.type = "cpu"};
     snprintf(found.device.architecture, sizeof found.device.architecture, "%s", found.family->name);
     name_processor(&found.device, found.family->name);
+#ifdef _SC_LEVEL2_CACHE_SIZE /* musl has no such name. */
+    found.device.l2_kib = (int)(sysconf(_SC_LEVEL2_CACHE_SIZE) / 1024);
+#endif
     if (found.verbose)
         tuning_log("mmult: %s on \"%s\", threads=%d", found.config, found.device.name,
                    mmult_get_num_threads());

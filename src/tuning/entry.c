@@ -164,8 +164,8 @@ static bool add_setting(struct tuning_entry *entry, struct tuning_span name, str
 }
 
 /* The fields that say what an entry is for. Any other name is a parameter's. */
-enum { DEVICE, ARCHITECTURE, VENDOR, TYPE, KERNEL, PRECISION, SIZE, VERSION, KEYS };
-static const char *const key_names[KEYS] = {"device", "architecture", "vendor", "type",
+enum { DEVICE, ARCHITECTURE, VENDOR, TYPE, L2, KERNEL, PRECISION, SIZE, VERSION, KEYS };
+static const char *const key_names[KEYS] = {"device", "architecture", "vendor", "type",   "l2",
                                             "kernel", "precision",    "size",   "version"};
 
 static bool read_fields(struct tuning_span rest, struct tuning_span *keys, struct tuning_entry *entry,
@@ -199,6 +199,9 @@ static bool read_keys(const struct tuning_span *keys, struct tuning_entry *entry
     entry->kernel = keys[KERNEL];
     if (keys[VERSION].length > 0)
         return refuse(fault, "version= belongs on a line of its own");
+    if (!read_number((struct tuning_span){key_names[L2], (int)strlen(key_names[L2])}, keys[L2],
+                     &entry->least_l2_kib, fault))
+        return false;
     if (!read_choice(keys[PRECISION], precision_names, PRECISION_COUNT, &entry->precision))
         return refuse(fault, "precision=%.*s is not h, s, d, c, z or any", SHOWN(keys[PRECISION]));
     if (!read_choice(keys[SIZE], tuning_size_names, TUNING_SIZES, &entry->size))
@@ -288,7 +291,8 @@ static bool excludes(struct tuning_span named, const char *actual)
 enum tuning_match tuning_entry_match(const struct tuning_entry *entry, const struct tuning_device *device)
 {
     if (excludes(entry->device, device->name) || excludes(entry->architecture, device->architecture) ||
-        excludes(entry->vendor, device->vendor) || excludes(entry->type, device->type))
+        excludes(entry->vendor, device->vendor) || excludes(entry->type, device->type) ||
+        entry->least_l2_kib > device->l2_kib)
         return TUNING_NO_MATCH;
     if (entry->device.length > 0)
         return TUNING_EXACT_DEVICE;

@@ -28,6 +28,7 @@ struct tuning_setting {
 struct tuning_entry {
     struct tuning_span device, architecture, vendor, type; /* empty where not named */
     struct tuning_span kernel;
+    int least_l2_kib;    /* 0 where not named */
     int precision, size; /* TUNING_ANY where not named */
     int version;         /* of a version line */
     struct tuning_setting settings[TUNING_MAX_PARAMETERS];

@@ -33,6 +33,7 @@ struct tuning_device {
     char architecture[TUNING_NAME_SIZE]; /* "sm_90"; empty if unknown */
     char vendor[TUNING_NAME_SIZE];       /* one short word: "nvidia", "amd", "intel" */
     char type[TUNING_NAME_SIZE];         /* "gpu", "cpu" or "accelerator" */
+    int l2_kib;                          /* of a processor's core; 0 if unknown */
 
     /* OpenCL limits; 0 for libmmult. Registers are counted in 32-bit words. */
     int work_group_size;

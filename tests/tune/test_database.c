@@ -139,6 +139,18 @@ static void the_users_entries_win_where_they_apply(void **state)
                   "4 6");
 }
 
+static void an_entry_may_ask_for_a_least_l2(void **state)
+{
+    (void)state;
+    use_file("version=1\nl2=2048 kernel=tile ROWS=8 DEPTH=9\n");
+    struct tuning_device device = stranger;
+    const struct tuning_query query = {&tile, &device, PRECISION_D, .size = TUNING_LARGE};
+    for (device.l2_kib = 0; device.l2_kib <= 3072; device.l2_kib += 1024)
+        assert_choice(query, device.l2_kib < 2048 ? "4 2" : "8 9");
+    use_file("version=1\nl2=2M kernel=tile ROWS=8 DEPTH=9\n");
+    assert_contains(in_child(look_up_twice, query), "l2=2M is not a whole number");
+}
+
 static void the_file_is_found_under_the_configuration_folder(void **state)
 {
     (void)state;
@@ -320,6 +332,7 @@ int main(void)
         cmocka_unit_test(falls_back_from_device_to_default),
         cmocka_unit_test(skipping_walks_down_the_same_order),
         cmocka_unit_test(precision_and_size_narrow_the_choice),
+        cmocka_unit_test(an_entry_may_ask_for_a_least_l2),
         cmocka_unit_test(the_users_entries_win_where_they_apply),
         cmocka_unit_test(the_file_is_found_under_the_configuration_folder),
         cmocka_unit_test(verbose_names_the_entry),

@@ -49,7 +49,8 @@ static bool same_key(const struct tuning_entry *a, const struct tuning_entry *b)
 {
     return tuning_same_spans(a->device, b->device) && tuning_same_spans(a->architecture, b->architecture) &&
            tuning_same_spans(a->vendor, b->vendor) && tuning_same_spans(a->type, b->type) &&
-           tuning_same_spans(a->kernel, b->kernel) && a->precision == b->precision && a->size == b->size;
+           tuning_same_spans(a->kernel, b->kernel) && a->precision == b->precision && a->size == b->size &&
+           a->least_l2_kib == b->least_l2_kib;
 }
 
 static void write_merged(FILE *file, const char *text, const char *line)
