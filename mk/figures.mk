@@ -22,10 +22,12 @@ course-figures: $(DRIVER)
 	$(call figure,step9,$(call runs,zen3,9 8))
 	$(call figure,step9_xeon,$(call runs,xeon,9 8))
 	$(call figure,timeline,icelake/timeline_MMult14_MMult15.lab)
+	$(call figure,timeline_h200,h200/timeline_MMult14_MMult15.lab)
 	@gnuplot -d plot/prediction.gp > docs/figures/prediction_h200.png
 	$(call figure,step16,$(call runs,icelake,16 16_offload 9),TITLE='MMult16 against MMult9 on one machine' WITHOUT=caches)
 	$(call figure,step16_link,$(call runs,icelake,16_link 16_link_offload 9_link),TITLE='Two hosts at 2 Gbit/s against one' \
 	       LABELS='MMult16 MMult9' WITHOUT='OpenBLAS peak caches')
+	$(call figure,scaling,xeon/scaling_MMult16.lab)
 	$(call figure,cliff,$(call runs,zen3,5_cliff 4_cliff),TITLE='The cliff: with and without cache blocking')
 	$(call figure,noise,$(call runs,zen3,8_again 8_itself),TITLE='The same code twice in one run')
 	$(call figure,cache_order,zen3/cache_MMult0_MMult1.lab)

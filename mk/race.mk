@@ -28,13 +28,13 @@ RACED_opencl := build/libmmult_cl.so
 race: $(O)/race_$(ON_WHAT) $(if $(call given,FILES)$(call given,LIBRARY),,$(RACED_$(ON_WHAT)))
 	@$(RUNNER) $< $(ARGS)
 
-# output/recorded/zen4/race_cpu.tsv gives race_cpu_zen4.png and race_cpu_zen4_ratios.png; the docs show three.
+# output/recorded/xeon/race_cpu.tsv gives race_cpu_xeon.png and race_cpu_xeon_ratios.png; the docs show four.
 FIGURES += race-figures
 race-figures: $(O)/race_cpu
 	@rm -rf $(O)/race-figures
 	@$(foreach file,$(wildcard output/recorded/*/race_*.tsv), \
 	    $< FILES=$(file) TAG=$(word 3,$(subst /, ,$(file))) OUTPUT_DIR=$(O)/race-figures > /dev/null &&) \
-	    cp $(patsubst %,$(O)/race-figures/race_%.png,cpu_zen4 opencl_h100 opencl_half_h100) docs/figures/
+	    cp $(patsubst %,$(O)/race-figures/race_%.png,cpu_zen4 cpu_xeon opencl_h200 opencl_half_h200) docs/figures/
 
 $(O)/tests/race/libcuda.so.1: $(O)/tests/race/mock_cuda.o
 	@$(LINK) -shared $^ -lopenblas -lm -o $@
