@@ -82,10 +82,10 @@ check-lib: $(CPU_TESTS)/verify
 
 # AVX-512's tiles for any processor, each in a program of its own under the generic family's name.
 EMULATED_TILES := $(CPU_TESTS)/verify_avx512 $(CPU_TESTS)/verify_avx512_wide
-$(CPU_TESTS)/verify: $(CPU_TESTS)/verify.o $(CPU_CASES) $(LIBMMULT_OBJECTS)
-	@$(LINK) $^ -lm -o $@
-$(EMULATED_TILES): $(CPU_TESTS)/verify_%: $(CPU_TESTS)/verify.o $(CPU_CASES) $(CPU_TESTS)/as_double_%.o \
-                   $(CPU_TESTS)/as_single_%.o $(filter-out %/generic.o %/generic_single.o,$(LIBMMULT_OBJECTS))
+$(CPU_TESTS)/verify: $(LIBMMULT_OBJECTS)
+$(EMULATED_TILES): $(CPU_TESTS)/verify_%: $(CPU_TESTS)/as_double_%.o $(CPU_TESTS)/as_single_%.o \
+                   $(filter-out %/generic.o %/generic_single.o,$(LIBMMULT_OBJECTS))
+$(CPU_TESTS)/verify $(EMULATED_TILES): $(CPU_TESTS)/verify.o $(CPU_CASES)
 	@$(LINK) $^ -lm -o $@
 
 as_generic = @mkdir -p $(@D); $(CC) $(BASE_FLAGS) -DPLAIN_LOOPS -Wno-psabi -D$*_$(1)=generic_$(1) -MMD -MP -c $< -o $@

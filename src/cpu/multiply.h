@@ -44,7 +44,8 @@ FOLDED bool turns_in_registers(const struct kernel *kernel, const struct product
 }
 
 /* The whole product as one block, whose A has contiguous columns. Every field is set by itself: for an
- * initialiser, gcc first clears the block with an instruction that takes as long as a tiny product. */
+ * initialiser that leaves some out, gcc first clears the block with an instruction that takes as long as a
+ * tiny product. */
 FOLDED void multiply_as_block(const struct kernel *kernel, const struct product *product, bool by_columns)
 {
     struct block block;

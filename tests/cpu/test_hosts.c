@@ -300,7 +300,7 @@ static void workspace_is_bounded_and_given_back(void)
     REQUIRE(tuning_broken_rule(&cpu_blocks_space, too_large, cpu_tuning_device(), PRECISION_Z));
     cpu_force(&cpu_blocks_space, PRECISION_Z, blocks);
     mmult_set_num_threads(1);
-    struct test_case test = plain_case(ZGEMM, 170, 4500, 400);
+    struct test_case test = plain_case(ZGEMM, 170, 4500, 400); /* A low block would pack less of B. */
     test.call.transb = CblasTrans;
     prepare(&test);
     run_in_thread(measure_workspace, &test, 1 << 20);

@@ -76,8 +76,10 @@ INLINE vector load_pieces(const char *row, ptrdiff_t down)
 INLINE void load_turned(vector columns[PIECE], const char *row, ptrdiff_t down)
 {
     vector dealt[PIECE];
-    UNROLLED_FOR (int i = 0; i < PIECE; i++, row += down)
-        columns[i] = load_pieces(row = worked_out(row), down);
+    UNROLLED_FOR (int i = 0; i < PIECE; i++, row += down) {
+        row = worked_out(row);
+        columns[i] = load_pieces(row, down);
+    }
     UNROLLED_FOR (int round = 0; round < __builtin_ctz(PIECE); round++) {
         UNROLLED_FOR (int i = 0; i < PIECE; i++)
             dealt[i] =

@@ -6,7 +6,8 @@
 
 typedef void run_function(const struct block *block, const struct run *run);
 
-#define TALL(columns) ((columns) == 1 ? MOST_VECTORS : (columns) > 2 ? MV : MV > 2 ? MOST_VECTORS : 2 * MV)
+/* The most vectors in a tile of so many columns. A tall one has a power of two. */
+#define TALL(columns) ((columns) > 2 ? MV : (columns) == 1 || MV > 2 ? MOST_VECTORS : MOST_VECTORS / 2)
 
 /* clang-format off */
 #define WIDE(DO, variant, vectors) DO(variant, vectors, 3) DO(variant, vectors, 4) DO(variant, vectors, 5) DO(variant, vectors, 6) \

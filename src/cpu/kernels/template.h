@@ -57,7 +57,7 @@ INLINE real element(const char *address)
 }
 
 /* These two emit no instruction; each stops a compiler from being clever. gcc would load a column of A
- * again for each FMA, and clang would precompute more addresses than there are registers. */
+ * again for each FMA, and either would precompute more addresses than there are registers. */
 INLINE vector in_register(vector value)
 {
 #if VECTOR_BYTES == 32 && defined(__AVX2__) || VECTOR_BYTES == 64 && defined(__AVX512F__)
@@ -66,20 +66,20 @@ INLINE vector in_register(vector value)
     return value;
 }
 
-INLINE const char *advanced(const char *address, ptrdiff_t bytes)
-{
-    address += bytes;
-#ifdef __clang__
-    __asm__("" : "+r"(address));
-#endif
-    return address;
-}
-
-/* gcc does that too, where a loop reads many rows at once. */
 INLINE const char *worked_out(const char *address)
 {
     __asm__("" : "+r"(address));
     return address;
+}
+
+/* In a tile's loop only clang needs that. */
+INLINE const char *advanced(const char *address, ptrdiff_t bytes)
+{
+#ifdef __clang__
+    return worked_out(address + bytes);
+#else
+    return address + bytes;
+#endif
 }
 
 /* Hides how a value came about. Given a·b + c·d, a compiler could otherwise choose for each element anew

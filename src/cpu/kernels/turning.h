@@ -19,7 +19,7 @@ INLINE void add_piece(vector sums[MOST_TURNING], int columns, const char *a, ptr
             }
 }
 
-/* The new values of C's rows from i on. The first piece counts only as far as the others leave. */
+/* The new values of C's rows from i on. The first piece takes any odd steps, so the others are whole. */
 INLINE void updated_rows(vector values[MOST_TURNING], int columns, const struct product *product, ptrdiff_t i,
                          enum update how)
 {

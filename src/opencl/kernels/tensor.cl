@@ -5,6 +5,7 @@
  *   A_ALONG_K, B_ALONG_K  which way each operand runs
  *   CHUNK_BYTES           16; or if an operand's lines are not so aligned, one element, or two halves
  *   TERMS                 term_count, known to the compiler because registers are scarce here
+ *   LONE                  defined for one product with no slices: see last_slice.cl
  *
  * MC, NC, MR and NR count real numbers; a complex element is two rows or two columns. The tensor cores
  * must never wait, so data moves through a pipeline, and each turn of the loop advances all of it:
