@@ -13,13 +13,13 @@ typedef void run_function(const struct block *block, const struct run *run);
 #define WIDE(DO, variant, vectors) DO(variant, vectors, 3) DO(variant, vectors, 4) DO(variant, vectors, 5) DO(variant, vectors, 6) \
                                    DO(variant, vectors, 7) DO(variant, vectors, 8)
 #define ALL(DO, variant, vectors) DO(variant, vectors, 1) DO(variant, vectors, 2) WIDE(DO, variant, vectors)
+#define FULL(DO, variant) DO(variant, 2, NR) DO(variant, 3, NR) DO(variant, 4, NR)
 #define EACH_TILE(DO)                                                                                  \
     ALL(DO, SHORT, 1)                                                                                  \
     ALL(DO, PLAIN, 1) ALL(DO, PLAIN, 2) ALL(DO, PLAIN, 3) ALL(DO, PLAIN, 4)                            \
     DO(PLAIN, 8, 1) DO(PLAIN, 8, 2)                                                                    \
     WIDE(DO, FETCHING_A_AND_B, 2) WIDE(DO, FETCHING_A_AND_B, 3) WIDE(DO, FETCHING_A_AND_B, 4)          \
-    DO(FETCHING_B, 2, NR) DO(FETCHING_B, 3, NR) DO(FETCHING_B, 4, NR)                                  \
-    DO(COPYING_A, 1, NR) DO(COPYING_A, 2, NR) DO(COPYING_A, 3, NR) DO(COPYING_A, 4, NR)
+    FULL(DO, FETCHING_B) FULL(DO, FETCHING_PACKED_A_AND_B) FULL(DO, COPYING_A) DO(COPYING_A, 1, NR)
 /* clang-format on */
 
 /* Those that this family has no registers for are empty, and never called. */
@@ -84,9 +84,10 @@ INLINE void start_run(const struct block *block, ptrdiff_t i, ptrdiff_t j, ptrdi
         .b_step = across ? columns * b_column : 0,
         .c_step = across ? columns * block->ldc : rows * REAL,
     };
-    run_function *function = runs[rows < LANES ? SHORT
-                                  : copying    ? COPYING_A
-                                               : (enum variant)block->fetch][vectors][columns];
+    const enum variant fetching = packed && columns == NR && block->fetch == FETCH_A_AND_B
+                                      ? FETCHING_PACKED_A_AND_B
+                                      : (enum variant)block->fetch;
+    run_function *function = runs[rows < LANES ? SHORT : copying ? COPYING_A : fetching][vectors][columns];
     (function ? function : runs[PLAIN][vectors][columns])(block, &run);
 }
 
