@@ -81,12 +81,15 @@ check-lib: $(CPU_TESTS)/verify
 	@$(RUNNER) $< $(ARGS)
 
 # AVX-512's tiles for any processor, each in a program of its own under the generic family's name.
-EMULATED_TILES := $(CPU_TESTS)/verify_avx512 $(CPU_TESTS)/verify_avx512_wide
+EMULATED_VERIFY := $(CPU_TESTS)/verify_avx512 $(CPU_TESTS)/verify_avx512_wide
+EMULATED_BITS := $(CPU_TESTS)/test_bits_avx512 $(CPU_TESTS)/test_bits_avx512_wide
+WITH_EMULATED_TILE := $(CPU_TESTS)/as_double_%.o $(CPU_TESTS)/as_single_%.o \
+                      $(filter-out %/generic.o %/generic_single.o,$(LIBMMULT_OBJECTS))
 $(CPU_TESTS)/verify: $(LIBMMULT_OBJECTS)
-$(EMULATED_TILES): $(CPU_TESTS)/verify_%: $(CPU_TESTS)/as_double_%.o $(CPU_TESTS)/as_single_%.o \
-                   $(filter-out %/generic.o %/generic_single.o,$(LIBMMULT_OBJECTS))
-$(CPU_TESTS)/verify $(EMULATED_TILES): $(CPU_TESTS)/verify.o $(CPU_CASES)
+$(EMULATED_VERIFY): $(CPU_TESTS)/verify_%: $(WITH_EMULATED_TILE)
+$(CPU_TESTS)/verify $(EMULATED_VERIFY): $(CPU_TESTS)/verify.o $(CPU_CASES)
 	@$(LINK) $^ -lm -o $@
+$(EMULATED_BITS): $(CPU_TESTS)/test_bits_%: $(WITH_EMULATED_TILE) $(CPU_TESTS)/test_bits.o $(CPU_CASES)
 
 as_generic = @mkdir -p $(@D); $(CC) $(BASE_FLAGS) -DPLAIN_LOOPS -Wno-psabi -D$*_$(1)=generic_$(1) -MMD -MP -c $< -o $@
 $(CPU_TESTS)/as_double_%.o: src/cpu/kernels/%.c
@@ -98,8 +101,8 @@ CPU_LINKED_TESTS := $(addprefix $(CPU_TESTS)/test_,families semantics bits batch
 TESTS += $(CPU_LINKED_TESTS) $(addprefix $(CPU_TESTS)/test_,netlib lapack install)
 SANITIZED_TESTS += $(CPU_LINKED_TESTS)
 $(CPU_LINKED_TESTS): $(CPU_CASES) $(LIBMMULT_OBJECTS)
-$(CPU_TESTS)/test_families: | $(CPU_TESTS)/test_bits
-$(CPU_TESTS)/test_families: $(CPU_TESTS)/verify $(if $(DEBUG_FLAGS),,$(EMULATED_TILES))
+$(CPU_TESTS)/test_families: | $(CPU_TESTS)/test_bits $(if $(DEBUG_FLAGS),,$(EMULATED_BITS))
+$(CPU_TESTS)/test_families: $(CPU_TESTS)/verify $(if $(DEBUG_FLAGS),,$(EMULATED_VERIFY))
 $(CPU_TESTS)/test_thread_count: TEST_LIBS += -Wl,--wrap=fopen,--wrap=sched_getaffinity
 $(addprefix $(CPU_TESTS)/test_,netlib lapack install): $(O)/libmmult.so
 $(CPU_TESTS)/test_install: | installable

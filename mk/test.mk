@@ -4,7 +4,8 @@
 # tests/<area>/test_x.c becomes $(O)/tests/<area>/test_x. Give it more objects as prerequisites, and
 # more libraries with `$(O)/tests/<area>/test_x: TEST_LIBS += -lfoo`.
 TEST_SUPPORT := $(patsubst %.c,$(O)/%.o,$(wildcard tests/support/*.c))
-$(sort $(TESTS) $(SANITIZED_TESTS)): %: %.o $(TEST_SUPPORT) $(HARNESS)
+$(sort $(TESTS) $(SANITIZED_TESTS)): %: %.o
+$(sort $(TESTS) $(SANITIZED_TESTS)) $(EMULATED_BITS): $(TEST_SUPPORT) $(HARNESS)
 	@$(LINK) $(filter %.o,$^) $(filter %.a,$^) $(TEST_LIBS) -lcmocka $(HARNESS_LIBS) -o $@
 
 # ONLY=word runs the test programs whose path holds that word, with their slow tests too.

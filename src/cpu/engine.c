@@ -217,6 +217,16 @@ static void plan_packing(struct plan *plan, ptrdiff_t m, ptrdiff_t n)
         plan->nc = max(l2_bytes(plan->job) / (2 * plan->kc * bytes), 2 * plan->job->kernel->nr);
 }
 
+/* Strip by strip, the first waits for all of a streamed A, and memory idles during the others. Row by row, it
+ * comes in all the time. That gains nothing where a step of a panel is one cache line, with none to share. */
+static inline bool shares_fetching(const struct plan *plan, ptrdiff_t m, ptrdiff_t n)
+{
+    const struct job *job = plan->job;
+    const ptrdiff_t real = job->kernel->real_bytes;
+    return plan->streams_a && n > MAX_NR && plan->mr * real > CACHE_LINE &&
+           m * job->product->k * real > job->tuned->stream;
+}
+
 /* Prefetching pays for what comes from beyond L1 in a pattern that the processor does not see. */
 static void plan_tile_order(struct plan *plan, ptrdiff_t m, ptrdiff_t n)
 {
@@ -225,7 +235,9 @@ static void plan_tile_order(struct plan *plan, ptrdiff_t m, ptrdiff_t n)
     const ptrdiff_t bytes = element_bytes(product->precision), depth = plan->kc * width_of(product);
     plan->across = product->shape == WHOLE && n >= FEW_STRIPS * plan->job->kernel->nr && m <= LOW_BLOCK &&
                    depth <= BRIEF_TILE && n * max(2 * depth, m / 2) * bytes <= l2_bytes(plan->job);
-    if (plan->source == IN_PLACE && m * product->k * bytes > 2 * L1_BYTES)
+    if (shares_fetching(plan, m, n))
+        plan->across = true, plan->fetch = FETCH_SHARE_OF_A;
+    else if (plan->source == IN_PLACE && m * product->k * bytes > 2 * L1_BYTES)
         plan->fetch = FETCH_A_AND_B;
     else if (plan->source != IN_PLACE && (depth > BRIEF_TILE || tuned->fetch_packed_a) &&
              min(m, plan->mc) * depth * bytes > L1_BYTES)

@@ -25,7 +25,13 @@ enum source {
     PACKED,
 };
 
-enum fetch { FETCH_NOTHING, FETCH_B, FETCH_A_AND_B }; /* ahead of its use */
+/* What is fetched ahead of its use. */
+enum fetch {
+    FETCH_NOTHING,
+    FETCH_B,
+    FETCH_A_AND_B,
+    FETCH_SHARE_OF_A, /* The tiles of a row all read one panel of A, and each fetches a part of the next. */
+};
 
 enum update {
     ADD,       /* alpha = beta = 1 */

@@ -30,6 +30,8 @@ static void the_avx512_tiles_without_avx512(void **state)
     slow();
     passes_as(shell("MMULT_ARCH=generic " VERIFY "_avx512 CASES=%d", CASES), "generic", CASES);
     passes_as(shell("MMULT_ARCH=generic " VERIFY "_avx512_wide CASES=%d", CASES), "generic", CASES);
+    expect_success(shell("MMULT_ARCH=generic " BUILT "/tests/cpu/test_bits_avx512"));
+    expect_success(shell("MMULT_ARCH=generic " BUILT "/tests/cpu/test_bits_avx512_wide"));
 }
 
 static void a_processor_without_avx_gets_the_generic_kernel(void **state)

@@ -19,14 +19,16 @@ typedef void run_function(const struct block *block, const struct run *run);
     ALL(DO, PLAIN, 1) ALL(DO, PLAIN, 2) ALL(DO, PLAIN, 3) ALL(DO, PLAIN, 4)                            \
     DO(PLAIN, 8, 1) DO(PLAIN, 8, 2)                                                                    \
     WIDE(DO, FETCHING_A_AND_B, 2) WIDE(DO, FETCHING_A_AND_B, 3) WIDE(DO, FETCHING_A_AND_B, 4)          \
+    WIDE(DO, FETCHING_SHARE_OF_A, 2) WIDE(DO, FETCHING_SHARE_OF_A, 3) WIDE(DO, FETCHING_SHARE_OF_A, 4) \
     FULL(DO, FETCHING_B) FULL(DO, FETCHING_PACKED_A_AND_B) FULL(DO, COPYING_A) DO(COPYING_A, 1, NR)
 /* clang-format on */
 
-/* Those that this family has no registers for are empty, and never called. */
+/* Those that this family has no registers or no use for are empty, and never called. */
 #define DEFINE(variant, vectors, columns)                                                         \
     static void variant##_##vectors##_##columns(const struct block *block, const struct run *run) \
     {                                                                                             \
-        if ((columns) <= NR && (vectors) <= TALL(columns))                                        \
+        if ((columns) <= NR && (vectors) <= TALL(columns) &&                                      \
+            ((variant) != FETCHING_SHARE_OF_A || MV * VECTOR > CACHE_LINE))                       \
             multiply_run(block, run, variant, vectors, columns);                                  \
     }
 EACH_TILE(DEFINE)
@@ -68,6 +70,9 @@ INLINE void start_run(const struct block *block, ptrdiff_t i, ptrdiff_t j, ptrdi
     const ptrdiff_t b_column = packed_b ? depth * REAL : block->b.across;
     const ptrdiff_t b_across = packed_b ? REAL : block->b.across;
     const ptrdiff_t lda = packed ? vectors * VECTOR : block->lda;
+    const bool sharing = MV * VECTOR > CACHE_LINE && block->fetch == FETCH_SHARE_OF_A;
+    const ptrdiff_t share = sharing ? MV * VECTOR / (int)block->columns : 0; /* bytes for each column of C */
+    const ptrdiff_t a_ahead = block->fetch_down ? block->fetch_down : STEPS_AHEAD * lda;
     const struct run run = {
         .count = count,
         .rows = rows,
@@ -78,11 +83,12 @@ INLINE void start_run(const struct block *block, ptrdiff_t i, ptrdiff_t j, ptrdi
         .lda = lda,
         .b_down = packed_b ? columns * REAL : block->b.down,
         .b_across = b_across,
-        .a_ahead = block->fetch_down ? block->fetch_down : STEPS_AHEAD * lda,
+        .a_ahead = sharing ? MR * REAL + j * share : a_ahead,
         .b_ahead = columns * b_column + (across || unpacked ? 0 : (ptrdiff_t)((size_t)i / MR) * b_across),
         .a_step = across ? 0 : rows * REAL * (packed ? depth : 1),
         .b_step = across ? columns * b_column : 0,
         .c_step = across ? columns * block->ldc : rows * REAL,
+        .a_ahead_step = columns * share,
     };
     const enum variant fetching = packed && columns == NR && block->fetch == FETCH_A_AND_B
                                       ? FETCHING_PACKED_A_AND_B

@@ -18,6 +18,7 @@ enum variant {
     PLAIN = FETCH_NOTHING,
     FETCHING_B = FETCH_B,
     FETCHING_A_AND_B = FETCH_A_AND_B,
+    FETCHING_SHARE_OF_A = FETCH_SHARE_OF_A,
     FETCHING_PACKED_A_AND_B, /* Its strides in A are constants, which saves two additions in each step. */
     COPYING_A,
     SHORT,
@@ -30,9 +31,9 @@ struct run {
     const char *a, *b;
     char *copy, *c;
     ptrdiff_t lda, b_down, b_across;
-    ptrdiff_t a_ahead; /* from a to what FETCHING_A_AND_B fetches */
+    ptrdiff_t a_ahead; /* from a to what the first tile fetches of A */
     ptrdiff_t b_ahead; /* from b to the first tile's share of the next panel of B */
-    ptrdiff_t a_step, b_step, c_step;
+    ptrdiff_t a_step, b_step, c_step, a_ahead_step;
 };
 
 /* `vectors`, `columns` and `variant` are constants wherever a tile is inlined. */
@@ -74,6 +75,14 @@ INLINE void prefetch_a_and_b(const struct tile *tile)
     }
 }
 
+/* A row has two tiles or more, so half a panel each covers the next one. */
+INLINE void prefetch_share_of_a(const struct tile *tile)
+{
+    __asm__ volatile(""); /* as above */
+    UNROLLED_FOR (int line = 0; line < MV * VECTOR / 2; line += CACHE_LINE)
+        __builtin_prefetch(tile->a + tile->a_ahead + line);
+}
+
 /* It is done on the spot, or gcc loads the whole row of B beforehand, and spills A. */
 INLINE vector first_product(vector a, real b)
 {
@@ -86,7 +95,9 @@ INLINE vector first_product(vector a, real b)
 INLINE void step(struct tile *tile, vector sums[NR][MOST_VECTORS], bool first)
 {
     vector a[MOST_VECTORS];
-    if (tile->variant != PLAIN && tile->variant != SHORT)
+    if (tile->variant == FETCHING_SHARE_OF_A)
+        prefetch_share_of_a(tile);
+    else if (tile->variant != PLAIN && tile->variant != SHORT)
         prefetch_a_and_b(tile);
     UNROLLED_FOR (int v = 0; v < tile->vectors; v++) {
         a[v] = load_rows(tile, tile->a, v, splat(NAN));
@@ -221,6 +232,8 @@ INLINE void multiply_run(const struct block *block, const struct run *run, enum 
         tile.b += run->b_step;
         tile.c += run->c_step;
         tile.b_ahead += run->b_step ? 0 : tile.b_across;
+        if (variant == FETCHING_SHARE_OF_A)
+            tile.a_ahead += run->a_ahead_step;
         if (variant == COPYING_A)
             tile.copy += MR * REAL * block->depth;
     }
