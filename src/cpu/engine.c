@@ -217,6 +217,19 @@ static void plan_packing(struct plan *plan, ptrdiff_t m, ptrdiff_t n)
         plan->nc = max(l2_bytes(plan->job) / (2 * plan->kc * bytes), 2 * plan->job->kernel->nr);
 }
 
+/* Row by row, a low block makes fewer and longer runs of tiles. But it reads B again for each panel of A,
+ * which more than a few panels repay only if the tiles are very brief. */
+static inline bool repays_going_across(const struct plan *plan, ptrdiff_t m, ptrdiff_t n)
+{
+    enum { FEW_PANELS = 5, VERY_BRIEF_BYTES = 256 };
+    const struct product *product = plan->job->product;
+    const ptrdiff_t bytes = element_bytes(product->precision), depth = plan->kc * width_of(product);
+    if (product->shape != WHOLE || n < FEW_STRIPS * plan->job->kernel->nr || m > LOW_BLOCK ||
+        depth > BRIEF_TILE || n * max(2 * depth, m / 2) * bytes > l2_bytes(plan->job))
+        return false;
+    return m < FEW_PANELS * plan->mr || plan->kc * bytes <= VERY_BRIEF_BYTES;
+}
+
 /* Strip by strip, the first waits for all of a streamed A, and memory idles during the others. Row by row, it
  * comes in all the time. That gains nothing where a step of a panel is one cache line, with none to share. */
 static inline bool shares_fetching(const struct plan *plan, ptrdiff_t m, ptrdiff_t n)
@@ -233,10 +246,10 @@ static void plan_tile_order(struct plan *plan, ptrdiff_t m, ptrdiff_t n)
     const struct product *product = plan->job->product;
     const struct tuned *tuned = plan->job->tuned;
     const ptrdiff_t bytes = element_bytes(product->precision), depth = plan->kc * width_of(product);
-    plan->across = product->shape == WHOLE && n >= FEW_STRIPS * plan->job->kernel->nr && m <= LOW_BLOCK &&
-                   depth <= BRIEF_TILE && n * max(2 * depth, m / 2) * bytes <= l2_bytes(plan->job);
-    if (shares_fetching(plan, m, n))
-        plan->across = true, plan->fetch = FETCH_SHARE_OF_A;
+    const bool sharing = shares_fetching(plan, m, n);
+    plan->across = sharing || repays_going_across(plan, m, n);
+    if (sharing)
+        plan->fetch = FETCH_SHARE_OF_A;
     else if (plan->source == IN_PLACE && m * product->k * bytes > 2 * L1_BYTES)
         plan->fetch = FETCH_A_AND_B;
     else if (plan->source != IN_PLACE && (depth > BRIEF_TILE || tuned->fetch_packed_a) &&
