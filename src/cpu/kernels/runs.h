@@ -2,9 +2,11 @@
  *
  * Each shape of tile is a function of its own, which does a run of them. A block has at most three heights of
  * panel and three widths of strip. Its runs go down each strip, whose panel of B stays in L1; or, in a low
- * block, across each panel of A, which makes them longer. */
+ * block and where tiles share the fetching of A, across each panel of A. */
 
 typedef void run_function(const struct block *block, const struct run *run);
+
+enum { MAY_SHARE = MV * VECTOR > CACHE_LINE }; /* as in shares_fetching */
 
 /* The most vectors in a tile of so many columns. A tall one has a power of two. */
 #define TALL(columns) ((columns) > 2 ? MV : (columns) == 1 || MV > 2 ? MOST_VECTORS : MOST_VECTORS / 2)
@@ -28,7 +30,7 @@ typedef void run_function(const struct block *block, const struct run *run);
     static void variant##_##vectors##_##columns(const struct block *block, const struct run *run) \
     {                                                                                             \
         if ((columns) <= NR && (vectors) <= TALL(columns) &&                                      \
-            ((variant) != FETCHING_SHARE_OF_A || MV * VECTOR > CACHE_LINE))                       \
+            ((variant) != FETCHING_SHARE_OF_A || MAY_SHARE))                                      \
             multiply_run(block, run, variant, vectors, columns);                                  \
     }
 EACH_TILE(DEFINE)
@@ -70,7 +72,7 @@ INLINE void start_run(const struct block *block, ptrdiff_t i, ptrdiff_t j, ptrdi
     const ptrdiff_t b_column = packed_b ? depth * REAL : block->b.across;
     const ptrdiff_t b_across = packed_b ? REAL : block->b.across;
     const ptrdiff_t lda = packed ? vectors * VECTOR : block->lda;
-    const bool sharing = MV * VECTOR > CACHE_LINE && block->fetch == FETCH_SHARE_OF_A;
+    const bool sharing = MAY_SHARE && block->fetch == FETCH_SHARE_OF_A;
     const ptrdiff_t share = sharing ? MV * VECTOR / (int)block->columns : 0; /* bytes for each column of C */
     const ptrdiff_t a_ahead = block->fetch_down ? block->fetch_down : STEPS_AHEAD * lda;
     const struct run run = {

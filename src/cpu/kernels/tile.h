@@ -60,18 +60,16 @@ INLINE vector load_rows(const struct tile *tile, const char *column, int v, vect
 /* Each tile of a strip fetches one column of the panels of B that come next. */
 INLINE void prefetch_a_and_b(const struct tile *tile)
 {
-    /* Keeps them in their own step. gcc would gather an unrolled loop's at its top, and more of them at once
-     * than L1 can wait for hold up the loads. */
+    /* Keeps A's prefetches in their own step. gcc would gather those of an unrolled loop at its top, where
+     * they outnumber the misses that L1 can track, and hold up the loads. */
     if (tile->variant != FETCHING_B)
         __asm__ volatile("");
     __builtin_prefetch(tile->b + tile->b_ahead, 0, TO_L2);
     UNROLLED_FOR (int line = 0; line < tile->vectors * VECTOR; line += CACHE_LINE) {
         if (tile->variant == COPYING_A) /* the same column of the next panel */
             __builtin_prefetch(tile->a + 2 * MV * VECTOR - 1 - line, 0, TO_L2);
-        else if (tile->variant == FETCHING_A_AND_B)
+        else if (tile->variant != FETCHING_B)
             __builtin_prefetch(tile->a + tile->a_ahead + line);
-        else if (tile->variant == FETCHING_PACKED_A_AND_B)
-            __builtin_prefetch(tile->a + STEPS_AHEAD * tile->lda + line);
     }
 }
 
@@ -224,8 +222,10 @@ INLINE void multiply_run(const struct block *block, const struct run *run, enum 
 {
     struct tile tile = {vectors, columns,  variant,     run->rows,     run->a,       run->b,      run->copy,
                         run->c,  run->lda, run->b_down, run->b_across, run->a_ahead, run->b_ahead};
-    if (variant == FETCHING_PACKED_A_AND_B)
+    if (variant == FETCHING_PACKED_A_AND_B) {
         tile.lda = (ptrdiff_t)vectors * VECTOR;
+        tile.a_ahead = STEPS_AHEAD * tile.lda;
+    }
     for (ptrdiff_t left = run->count; left > 0; left--) {
         multiply_tile(block, tile);
         tile.a += run->a_step;
