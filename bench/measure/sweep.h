@@ -1,6 +1,7 @@
 /* The sizes and shapes of a run. */
 #pragma once
 
+#include "bench/candidate/candidate.h"
 #include "bench/problem/problem.h"
 #include "bench/timer/timer.h"
 

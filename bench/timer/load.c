@@ -1,5 +1,6 @@
 #include "timer.h"
 
+#include <math.h>
 #include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>

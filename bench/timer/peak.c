@@ -1,5 +1,6 @@
 #include "timer.h"
 
+#include "bench/candidate/candidate.h"
 #include "threads.h"
 
 #include <math.h>

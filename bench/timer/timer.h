@@ -2,7 +2,11 @@
 #pragma once
 
 #include "bench/base/clock.h"
-#include "bench/candidate/candidate.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct candidate;
 
 #define SLOW_CALL_SECONDS 0.5
 

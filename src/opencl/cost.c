@@ -71,20 +71,24 @@ static struct pace pace_of(const struct cost_model *model, const struct tiling *
 
 /* The share of an overlap that is lost for want of other work-groups on the SM. wgmma overlaps its own
  * phases. */
-static double exposure(const struct cost_model *model, const struct tiling *tiling, double tasks, double sms)
+static double exposure(const struct cost_model *model, const struct tiling *tiling, double tasks,
+                       struct constraints constraints)
 {
-    const double together = fmax(1, fmin(tiling->resident, ceil(tasks / sms)));
+    const double together =
+        fmax(1, fmin(occupancy(tiling, constraints), ceil(tasks / (double)constraints.sms)));
     return tiling->kind == WGMMA ? 0 : model->low_occupancy / (together * together);
 }
 
 /* Of so many tasks of this depth. */
 static double task_cost(const struct cost_model *model, const struct tiling *tiling, struct pace pace,
-                        double tasks, double depth, double sms)
+                        double tasks, double depth, struct constraints constraints)
 {
-    const double iterations = ceil(depth / tiling->footprint.depth), each = ceil(tasks / sms);
+    const double iterations = ceil(depth / tiling->footprint.depth),
+                 each = ceil(tasks / (double)constraints.sms);
     const double work = each * (iterations * pace.iteration_work + pace.fixed_work);
-    const double waits = ceil(each / tiling->resident) * (iterations * pace.iteration_wait + pace.fixed_wait);
-    return overlapped(work, waits, model->waiting + exposure(model, tiling, tasks, sms));
+    const double waits =
+        ceil(each / occupancy(tiling, constraints)) * (iterations * pace.iteration_wait + pace.fixed_wait);
+    return overlapped(work, waits, model->waiting + exposure(model, tiling, tasks, constraints));
 }
 
 /* A tile is fetched in runs: its depth, or else its width. */
@@ -136,15 +140,15 @@ double gemm_cost(const struct cost_model *model, const struct tiling *tiling, co
                  struct split_k split, struct constraints constraints)
 {
     const struct pace pace = pace_of(model, tiling, product, constraints);
-    const double sms = (double)constraints.sms, passes = product->flags & ADD_SWAPPED ? 2 : 1;
+    const double passes = product->flags & ADD_SWAPPED ? 2 : 1;
     const double tasks =
-        task_cost(model, tiling, pace, (double)split.whole_blocks, passes * (double)product->k, sms) +
+        task_cost(model, tiling, pace, (double)split.whole_blocks, passes * (double)product->k, constraints) +
         task_cost(model, tiling, pace, (double)(split.split_blocks * split.splits),
-                  passes * (double)split.depth, sms);
+                  passes * (double)split.depth, constraints);
     const double memory = memory_cost(model, tiling, product);
     const double on_chip = overlapped(tasks, passes * l2_cost(model, tiling, product, split), model->sharing);
     return overlapped(on_chip, memory,
-                      model->streaming + exposure(model, tiling, (double)task_count(split), sms)) +
+                      model->streaming + exposure(model, tiling, (double)task_count(split), constraints)) +
            reduction_cost(model, tiling, product, split, constraints.sms) +
            (tiling->kind == WGMMA ? model->tensor_maps : 0);
 }

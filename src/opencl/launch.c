@@ -1,6 +1,6 @@
 #include "src/opencl/launch.h"
 
-#define MATRIX(x) BUFFER((x).buffer), LONG((x).offset), LONG((x).ld), LONG((x).stride)
+#define MATRIX(x) BUFFER((x).buffer), LONG((x).offset), LONG((x).ld)
 
 static size_t groups_for(const struct kernel *kernel, size_t rows, size_t columns)
 {
@@ -83,17 +83,23 @@ int launch_gemm(struct chain chain, const struct gemm_launch *gemm, const struct
     if (!gemm->split.fused_reduction)
         scratch.counters = NULL;
     union number alpha, beta;
-    const struct argument arguments[] = {INT(product->m),
+    const struct argument arguments[] = {BUFFER(product->only_if),
+                                         INT(product->m),
                                          INT(product->n),
                                          INT(product->k),
+                                         INT(product->flags),
                                          number_argument(&alpha, product->alpha, product->precision),
                                          number_argument(&beta, product->beta, product->precision),
-                                         INT(product->flags),
                                          MATRIX(product->a),
-                                         INT(product->a.k_major),
                                          MATRIX(product->b),
-                                         INT(product->b.k_major),
                                          MATRIX(product->c),
+                                         LONG(product->a.stride),
+                                         LONG(product->b.stride),
+                                         LONG(product->c.stride),
+                                         BUFFER(scratch.partials),
+                                         BUFFER(scratch.counters),
+                                         INT(product->a.k_major),
+                                         INT(product->b.k_major),
                                          INT(shape.rows),
                                          INT(shape.columns),
                                          INT(blocks),
@@ -101,9 +107,6 @@ int launch_gemm(struct chain chain, const struct gemm_launch *gemm, const struct
                                          INT(gemm->split.split_blocks),
                                          INT(gemm->split.splits),
                                          INT(gemm->split.depth),
-                                         BUFFER(scratch.partials),
-                                         BUFFER(scratch.counters),
-                                         BUFFER(product->only_if),
                                          {0, NULL}};
     const int status = launch(chain, gemm->kernel, gemm->groups, 1, arguments);
     if (status != MMULT_CL_SUCCESS || !gemm->reduce)
@@ -113,9 +116,9 @@ int launch_gemm(struct chain chain, const struct gemm_launch *gemm, const struct
 
 int launch_move(struct chain chain, const struct kernel *kernel, const struct move *move)
 {
-    const struct argument arguments[] = {INT(move->rows),  INT(move->columns), MATRIX(move->from),
-                                         BUFFER(move->to), INT(move->to_rows), INT(move->to_columns),
-                                         {0, NULL}};
+    const struct argument arguments[] = {INT(move->rows),         INT(move->columns), MATRIX(move->from),
+                                         LONG(move->from.stride), BUFFER(move->to),   INT(move->to_rows),
+                                         INT(move->to_columns),   {0, NULL}};
     const size_t groups = kernel->recipe.variant & IN_CHUNKS
                               ? ceil_div(move->to_rows / 8 * move->to_columns,
                                          (size_t)kernel->shape.rows * (size_t)kernel->shape.columns)

@@ -12,8 +12,10 @@ struct group_shape group_shape_of(enum kind kind, const int *v, enum precision p
         return (struct group_shape){v[AT_ITEMS], v[AT_ITEMS], 1};
     if (kind == GEMV)
         return (struct group_shape){v[AT_GEMV_ITEMS], v[AT_MC], 1};
-    if (kind == WGMMA) /* a warpgroup for every 64 columns, and two warps that copy */
-        return (struct group_shape){v[AT_NC] / 64 * 4 * WARP + 2 * WARP, v[AT_MC], v[AT_NC]};
+    if (kind == WGMMA) { /* as in kernels/wgmma_tiles.cl */
+        const int consumer_warps = v[AT_NC] / 64 * 4, producer_warps = v[AT_MC] * v[AT_NC] > 256 * 64 ? 4 : 2;
+        return (struct group_shape){(consumer_warps + producer_warps) * WARP, v[AT_MC], v[AT_NC]};
+    }
     const int shares = v[AT_MC] / v[AT_MR] * (v[AT_NC] / v[AT_NR]),
               parts = kind == DIRECT ? 1 : parts_of(precision);
     return (struct group_shape){is_tensor(kind) ? WARP * shares : shares, v[AT_MC] / parts, v[AT_NC] / parts};

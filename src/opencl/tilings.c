@@ -10,8 +10,17 @@
 /* Of an SM. Each work-group takes one more KiB than it asks for. */
 enum { LOCAL_BYTES = 228 * 1024, REGISTERS = 1 << 16, ADDRESS_REGISTERS = 56 };
 
-/* Halves that arrive shifted take more registers, which the largest shares of C would spill. */
-enum { MOST_BYTES_WITH_SHIFTS = 4 * 128 };
+/* Halves that arrive shifted take more registers: so many for each chunk that a work-item copies of a tile.
+ * The largest shares of C would spill. */
+enum { SHIFT_REGISTERS = 14, MOST_REGISTERS = 256, MOST_BYTES_WITH_SHIFTS = 4 * 128 };
+
+static int resident_with(const struct tiling *tiling, int more_registers)
+{
+    const size_t each = (size_t)(tiling->footprint.register_bytes / 4 + ADDRESS_REGISTERS + more_registers);
+    const size_t by_registers = REGISTERS / ((size_t)tiling->shape.items * smaller(each, MOST_REGISTERS));
+    const size_t by_memory = LOCAL_BYTES / ((size_t)tiling->footprint.local_bytes + 1024);
+    return (int)larger(1, smaller(by_memory, by_registers));
+}
 
 struct tiling tiling_of(enum kind kind, const int *values, enum precision precision, int variant)
 {
@@ -21,10 +30,11 @@ struct tiling tiling_of(enum kind kind, const int *values, enum precision precis
     tiling.footprint = footprint_of(kind, v, precision);
     tiling.warp_rows = v[AT_MR];
     tiling.warp_columns = v[AT_NR];
-    const int by_memory = LOCAL_BYTES / (tiling.footprint.local_bytes + 1024);
-    const int by_registers =
-        REGISTERS / (tiling.shape.items * (tiling.footprint.register_bytes / 4 + ADDRESS_REGISTERS));
-    tiling.resident = (int)larger(1, smaller((size_t)by_memory, (size_t)by_registers));
+    const int chunks = (tiling.shape.rows + tiling.shape.columns) * tiling.footprint.depth / 8;
+    const bool may_shift = is_tensor(kind) && precision == PRECISION_H;
+    tiling.resident = resident_with(&tiling, 0);
+    tiling.resident_if_narrow =
+        resident_with(&tiling, may_shift ? SHIFT_REGISTERS * chunks / tiling.shape.items : 0);
     return tiling;
 }
 
@@ -74,6 +84,11 @@ int copies_of(const struct tiling *tiling, struct constraints constraints)
                : constraints.copies;
 }
 
+int occupancy(const struct tiling *tiling, struct constraints constraints)
+{
+    return copies_of(tiling, constraints) == NARROW_COPIES ? tiling->resident_if_narrow : tiling->resident;
+}
+
 /* The model cannot tell a gain of a percent or two, and a split surely adds traffic. */
 static const double SPLIT_HANDICAP = 1.02;
 
@@ -100,7 +115,7 @@ void list_splits(struct choices *list, struct tiling *tiling, const struct produ
     list->count = 0;
     add_choice(list, tiling, product, none, constraints);
     const size_t blocks = none.whole_blocks,
-                 split_blocks = blocks % (constraints.sms * (size_t)tiling->resident);
+                 split_blocks = blocks % (constraints.sms * (size_t)occupancy(tiling, constraints));
     const bool fused_reduction = can_fuse_reduction(tiling->kind, tiling->shape, product->precision);
     size_t tried = SIZE_MAX;
     for (size_t i = 0; i < MOST_SPLITS && split_blocks > 0 && tried > 1; i++) {

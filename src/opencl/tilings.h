@@ -12,9 +12,9 @@ struct tiling {
     int variant; /* SWAP_AB, THREE_QUARTERS or 0 */
     struct group_shape shape;
     struct footprint footprint;
-    int warp_rows, warp_columns; /* in real numbers */
-    int resident;                /* work-groups that fit on an SM together: the occupancy */
-    int status;                  /* why it turned out to be unusable, or 0 */
+    int warp_rows, warp_columns;      /* in real numbers */
+    int resident, resident_if_narrow; /* see `occupancy` */
+    int status;                       /* why it turned out to be unusable, or 0 */
 };
 
 struct choice {
@@ -56,6 +56,9 @@ struct constraints {
 
 /* The variant's flag for the copies that this tiling would make. */
 int copies_of(const struct tiling *tiling, struct constraints constraints);
+
+/* The work-groups that fit on an SM together. */
+int occupancy(const struct tiling *tiling, struct constraints constraints);
 
 bool is_allowed(const struct tiling *tiling, const struct product *product, struct constraints constraints);
 

@@ -1,11 +1,14 @@
-/* The library's entry to whichever file before this one defined run_tasks. The grid has one dimension. */
+/* The library's entry to whichever file before this one defined run_tasks. The grid has one dimension.
+ *
+ * What every launch needs comes first, in two lines of NVIDIA's constant cache. Each further line that a
+ * kernel reads is one more miss before it can start. */
 
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
-gemm(int m, int n, int k, number alpha, number beta, int flags, global const stored *a, long a_offset,
-     long lda, long a_stride, int a_k_major, global const stored *b, long b_offset, long ldb, long b_stride,
-     int b_k_major, global stored *c, long c_offset, long ldc, long c_stride, int rows, int columns,
-     int blocks_each, int whole_blocks, int split_blocks, int splits, int depth, global number *scratch,
-     global uint *arrivals, global const int *only_if)
+gemm(global const int *only_if, int m, int n, int k, int flags, number alpha, number beta,
+     global const stored *a, long a_offset, long lda, global const stored *b, long b_offset, long ldb,
+     global stored *c, long c_offset, long ldc, long a_stride, long b_stride, long c_stride,
+     global number *scratch, global uint *arrivals, int a_k_major, int b_k_major, int rows, int columns,
+     int blocks_each, int whole_blocks, int split_blocks, int splits, int depth)
 {
     local struct tiles tiles;
     /* PoCL 3.1 miscompiles a branch around a barrier, so only the kernels for NVIDIA return here. */
@@ -13,6 +16,7 @@ gemm(int m, int n, int k, number alpha, number beta, int flags, global const sto
 #ifdef USES_PTX
     if (skipped)
         return;
+    flags &= ~SKIPPED; /* so that the compiler drops the tests for it */
 #endif
     const struct product first = {
         .m = m,

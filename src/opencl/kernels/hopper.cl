@@ -93,6 +93,10 @@ INLINE void prefetch_lines(global const void *first, long apart, int count, int 
                 "prefetch.global.L2 [%0];" ::"l"((global const char *)first + line * apart + at));
 }
 
+/* A whole warpgroup changes each work-item's registers to `count`. "inc" waits until another's "dec" has
+ * freed them. */
+#define setmaxnreg(way, count) __asm__ volatile(SM_90A "setmaxnreg." way ".sync.aligned.u32 %0;" ::"n"(count))
+
 INLINE float2 from_halves(uint pair)
 {
     float low, high;

@@ -89,8 +89,8 @@ INLINE struct block own_block(const struct product *product, int rows, int colum
 /* Whether the block touches the diagonal, or lies beyond it. */
 INLINE bool leaves_triangle(const struct product *product, struct block block, int rows, int columns)
 {
-    return (product->flags & ONLY_UPPER && block.j < block.i + rows) ||
-           (product->flags & ONLY_LOWER && block.i < block.j + columns);
+    return product->flags & (ONLY_UPPER | ONLY_LOWER) &&
+           (product->flags & ONLY_UPPER ? block.j < block.i + rows : block.i < block.j + columns);
 }
 
 /* How much of k a block needs: none, if it lies outside the triangle. Returning early would say the same,

@@ -177,15 +177,21 @@ INLINE void run_tasks(const struct schedule *schedule, local struct tiles *tiles
         work = work_at(schedule, first);
     set_up(schedule, tiles);
     if (get_local_id(0) < PRODUCER) {
+        if (MOVES_REGISTERS)
+            setmaxnreg("inc", CONSUMER_REGISTERS);
         for (uint id = first, done = 0; id < tasks; id += groups, done++)
             consume(schedule, id, done, tiles, &state);
-    } else if (get_local_id(0) == PRODUCER) {
+        return;
+    }
+    if (MOVES_REGISTERS)
+        setmaxnreg("dec", PRODUCER_REGISTERS);
+    if (get_local_id(0) == PRODUCER) {
         for (uint id = first; id < tasks;) {
             produce(schedule, work, tiles, &state);
             if ((id += groups) < tasks)
                 work = work_at(schedule, id);
         }
-    } else if (get_local_id(0) >= C_PRODUCER) {
+    } else if (get_local_id(0) / 32 == C_PRODUCER / 32) {
         produce_c(schedule, work, tiles);
     }
 }

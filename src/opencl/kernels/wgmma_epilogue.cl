@@ -136,7 +136,7 @@ INLINE void combine(const struct product *product, const float acc[MC / 2], loca
 INLINE void load_without_tma(const struct product *product, struct block part, local struct tiles *tiles,
                              int stage)
 {
-    enum { AT_ONCE = MC >= 192 ? 2 : 1024 / MC };
+    enum { AT_ONCE = MC >= 192 ? 4 : 1024 / MC };
 #pragma unroll 1
     for (uint y = warp_column(); y < warp_column() + 16; y += AT_ONCE) {
         ushort old[AT_ONCE][MC / 32];

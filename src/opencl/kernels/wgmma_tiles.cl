@@ -12,7 +12,12 @@
 #define CONSUMERS (NC / BOX) /* warpgroups, of 128 work-items each */
 #define PRODUCER (128 * CONSUMERS)
 #define C_PRODUCER (PRODUCER + 32)
-#define ITEMS (C_PRODUCER + 32)
+
+/* The largest blocks need more than an even share of the SM's registers, so the producers give up some of
+ * theirs. Only a whole warpgroup can, and its other two warps then have nothing to do. */
+#define MOVES_REGISTERS (MC * NC > 256 * 64)
+#define ITEMS (PRODUCER + (MOVES_REGISTERS ? 128 : 64))
+enum { CONSUMER_REGISTERS = 216, PRODUCER_REGISTERS = 72 }; /* from 168 each */
 
 #define STAGE_BOXES ((MC + NC) / BOX)
 #define SPARE_BOXES ((28 - STAGES * STAGE_BOXES) / CONSUMERS)

@@ -5,6 +5,7 @@ global int stride_unit; /* set by the driver */
 
 #define acquire_tensor_map(map)
 #define prefetch_lines(first, apart, count, bytes)
+#define setmaxnreg(way, count) require(ITEMS % 128 == 0, "whole warpgroups change their registers")
 #define tma_prefetch(map, x, y, z)
 #define wgmma_fence(acc)
 

@@ -1,17 +1,18 @@
 #include "samples.h"
 
-#include "bench/base/clock.h"
 #include "bench/base/memory.h"
 #include "bench/base/random.h"
 #include "bench/base/text.h"
 #include "bench/candidate/opencl/choice.h"
 #include "bench/console/options.h"
+#include "bench/timer/timer.h"
 #include "src/opencl/planning.h"
 
 #include <limits.h>
 #include <math.h>
 
-enum { OPERANDS = 3, BUFFER_BYTES = 1 << 30, LARGEST_SIDE = 65536, CALLS = 7, SPLITS_TIMED = 3 };
+enum { OPERANDS = 3, BUFFER_BYTES = 1 << 30, LARGEST_SIDE = 65536, SPLITS_TIMED = 3 };
+enum { ROUNDS = 3, ROUNDS_IF_SHORT = 11, SHORT_CALL = 60 }; /* the last in µs */
 
 /* A launch is timed if it is expected to take under twice the best's time. Both count the 10 µs of any call.
  */
@@ -87,33 +88,61 @@ static bool fits_buffers(const struct product *p)
     return most * (size_t)element_bytes(p->precision) <= BUFFER_BYTES;
 }
 
-static void time_choice(struct bench *bench, struct sample sample, struct choice choice)
+/* One way to run the product that is being timed. */
+struct launch {
+    const struct bench *bench;
+    struct sample sample;
+    struct gemm_launch gemm;
+};
+
+struct launches {
+    size_t count;
+    struct launch items[MOST_TILINGS * (1 + 2 * MOST_SPLITS)];
+};
+
+static void add_launch(struct launches *launches, const struct bench *bench, struct sample sample,
+                       struct choice choice)
 {
     const enum precision precision = sample.product.precision;
-    struct gemm_launch gemm;
-    require(build_gemm(bench->engine, tilings_of(bench->engine, precision), choice, &sample.product,
-                       sample.constraints, &gemm));
-    double least = INFINITY;
-    for (int i = 0; i < CALLS; i++) {
-        const double began = seconds_now();
-        require(
-            launch_gemm((struct chain){bench->device.queue, NULL}, &gemm, &sample.product, bench->scratch));
-        require(clFinish(bench->device.queue));
-        least = fmin(least, seconds_now() - began);
-    }
     const int *values = likely_values(bench->engine, choice.tiling->kind, precision, choice.tiling->size);
     for (int i = 0; i < TUNING_MAX_PARAMETERS; i++)
         sample.values[i] = values[i];
     sample.variant = choice.tiling->variant;
     sample.tiling = *choice.tiling;
     sample.split = choice.split;
-    sample.microseconds = 1e6 * least;
-    APPEND(bench->samples.items, bench->samples.count, sample);
+    struct launch *launch = &launches->items[launches->count++];
+    *launch = (struct launch){bench, .sample = sample};
+    require(build_gemm(bench->engine, tilings_of(bench->engine, precision), choice, &sample.product,
+                       sample.constraints, &launch->gemm));
+}
+
+static void run_launch(void *context)
+{
+    const struct launch *launch = context;
+    const struct chain chain = {launch->bench->device.queue, NULL};
+    require(launch_gemm(chain, &launch->gemm, &launch->sample.product, launch->bench->scratch));
+    require(clFinish(chain.queue));
+}
+
+/* Each timed call follows one of the same launch, which brings its code into the caches. The median counts,
+ * since a launch's best time is mostly the host's luck. */
+static void time_launches(struct bench *bench, struct launches *launches, int rounds)
+{
+    struct contender contenders[COUNT(launches->items)];
+    for (size_t i = 0; i < launches->count; i++)
+        contenders[i] = (struct contender){run_launch, &launches->items[i], .prepare = run_launch};
+    const struct scope scope = scope_open();
+    time_interleaved(contenders, launches->count, (struct timing_plan){rounds, .unbatched = true});
+    scope_close(scope);
+    for (size_t i = 0; i < launches->count; i++) {
+        launches->items[i].sample.microseconds = 1e6 * contenders[i].median;
+        APPEND(bench->samples.items, bench->samples.count, launches->items[i].sample);
+    }
 }
 
 /* Each tiling runs unsplit, in its most promising split, and in others that are drawn at random. */
-static void time_tiling(struct bench *bench, struct sample sample, struct tiling *tiling, double limit,
-                        uint64_t *seed)
+static void add_tiling(struct launches *launches, const struct bench *bench, struct sample sample,
+                       struct tiling *tiling, double limit, uint64_t *seed)
 {
     struct choices list;
     list_splits(&list, tiling, &sample.product, sample.constraints);
@@ -123,7 +152,7 @@ static void time_tiling(struct bench *bench, struct sample sample, struct tiling
     for (int i = 0; i < list.count; i++)
         if ((random_int(seed, 1, list.count) < SPLITS_TIMED || i == 0 || i == cheapest) &&
             list.items[i].cost < limit)
-            time_choice(bench, sample, list.items[i]);
+            add_launch(launches, bench, sample, list.items[i]);
 }
 
 /* Returns false if the product is too large. */
@@ -141,9 +170,12 @@ static bool time_product(struct bench *bench, struct product product, int number
             bench->device.facts.name, precision_names[product.precision]);
     if (!fits_buffers(&product) || best.cost > LONGEST_CALL)
         return false;
+    struct launches launches = {0};
     for (struct tiling *tiling = tilings->items; tiling < tilings->items + tilings->count; tiling++)
         if (is_allowed(tiling, &product, sample.constraints))
-            time_tiling(bench, sample, tiling, WORST_RATIO * (best.cost + ANY_CALL) - ANY_CALL, &seed);
+            add_tiling(&launches, bench, sample, tiling, WORST_RATIO * (best.cost + ANY_CALL) - ANY_CALL,
+                       &seed);
+    time_launches(bench, &launches, best.cost < SHORT_CALL ? ROUNDS_IF_SHORT : ROUNDS);
     return true;
 }
 

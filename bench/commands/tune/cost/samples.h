@@ -12,7 +12,7 @@ struct sample {
     int values[TUNING_MAX_PARAMETERS], variant; /* as given to tiling_of */
     struct tiling tiling;
     struct split_k split;
-    double microseconds; /* on the host, to completion: the best of several calls */
+    double microseconds; /* on the host, to completion: the median of several rounds */
 };
 
 struct samples {
