@@ -65,8 +65,7 @@ static struct pace pace_of(const struct cost_model *model, const struct tiling *
     const double in_flight = fmax(1, tiling->footprint.stages - 1);
     return (struct pace){iteration,
                          price->iteration + fmax(iteration * alone, model->memory_latency / in_flight),
-                         update + warps * model->warp_start + (unaligned ? model->unaligned_wait : 0),
-                         price->start + update * alone};
+                         update + (unaligned ? model->unaligned_wait : 0), price->start + update * alone};
 }
 
 /* The share of an overlap that is lost for want of other work-groups on the SM. wgmma overlaps its own
@@ -110,18 +109,32 @@ static double memory_cost(const struct cost_model *model, const struct tiling *t
             traffic(model, tiling, product, &product->b, product->n, tiling->shape.columns));
 }
 
-/* All the tiles pass through the L2 cache, whose bandwidth the SMs share. */
+/* For each step of k, in a tile with so many rows or columns of the operand. TMA's runs cost nothing. */
+static double l2_price(const struct cost_model *model, const struct tiling *tiling,
+                       const struct product *product, const struct matrix *operand, size_t width)
+{
+    const double runs = operand->k_major ? (double)width / tiling->footprint.depth : 1;
+    return model->l2_byte * (double)width * element_bytes(product->precision) +
+           (tiling->kind == WGMMA ? 0 : model->l2_run * runs);
+}
+
+/* All the tiles pass through the L2 cache, whose bandwidth the SMs share. A whole row or column of blocks
+ * asks for the same tile, and those requests queue: that is what a long, thin C of small blocks pays. */
 static double l2_cost(const struct cost_model *model, const struct tiling *tiling,
                       const struct product *product, struct split_k split)
 {
-    const double lines = (double)(smaller(product->m, (size_t)tiling->shape.rows) +
-                                  smaller(product->n, (size_t)tiling->shape.columns));
-    return 1e-6 * model->l2_byte * (double)(split.whole_blocks + split.split_blocks) * lines *
-           (double)product->k * element_bytes(product->precision);
+    const size_t rows = (size_t)tiling->shape.rows, columns = (size_t)tiling->shape.columns;
+    const double step = l2_price(model, tiling, product, &product->a, smaller(product->m, rows)) +
+                        l2_price(model, tiling, product, &product->b, smaller(product->n, columns));
+    const size_t sharers = larger(ceil_div(product->m, rows), ceil_div(product->n, columns));
+    const size_t iterations =
+        ceil_div(split.whole_blocks ? product->k : split.depth, (size_t)tiling->footprint.depth);
+    return 1e-6 * (step * (double)(split.whole_blocks + split.split_blocks) * (double)product->k +
+                   model->contention * (double)sharers * (double)iterations);
 }
 
 static double reduction_cost(const struct cost_model *model, const struct tiling *tiling,
-                             const struct product *product, struct split_k split, size_t sms)
+                             const struct product *product, struct split_k split)
 {
     if (split.split_blocks == 0)
         return 0;
@@ -131,9 +144,7 @@ static double reduction_cost(const struct cost_model *model, const struct tiling
         const double passes = ceil((double)partials_each(product, tiling->shape) / (4 * tiling->shape.items));
         return bytes + model->arrival + passes * (ceil(splits / 4) + 1) * model->fused_reads;
     }
-    return bytes + model->reduction_launch +
-           model->partial_latency * splits /
-               (has_many_splits(product, tiling->shape, split, sms) ? SPLIT_LANES : 1);
+    return bytes + model->reduction_launch + model->partial_latency * splits;
 }
 
 double gemm_cost(const struct cost_model *model, const struct tiling *tiling, const struct product *product,
@@ -149,8 +160,7 @@ double gemm_cost(const struct cost_model *model, const struct tiling *tiling, co
     const double on_chip = overlapped(tasks, passes * l2_cost(model, tiling, product, split), model->sharing);
     return overlapped(on_chip, memory,
                       model->streaming + exposure(model, tiling, (double)task_count(split), constraints)) +
-           reduction_cost(model, tiling, product, split, constraints.sms) +
-           (tiling->kind == WGMMA ? model->tensor_maps : 0);
+           reduction_cost(model, tiling, product, split) + (tiling->kind == WGMMA ? model->tensor_maps : 0);
 }
 
 /* Each is read once and written once. */

@@ -34,10 +34,11 @@ struct cost_model {
     struct prices prices[METHODS];
     double memory_latency;  /* µs, shared among the pipeline stages that are in flight */
     double single_warp;     /* a warp's speed alone, against its share of a full SM's */
-    double warp_start;      /* µs of work for each warp to find its place */
     double write_only;      /* factor on an update with beta = 0, in a kernel that has no epilogue for that */
     double memory_byte;     /* ps for each byte of traffic */
     double l2_byte;         /* ps for each byte of the tiles */
+    double l2_run;          /* ps for each contiguous run of them */
+    double contention;      /* ps for each work-group that asks for the same tile */
     double short_run;       /* bytes that each contiguous run of an operand wastes */
     double tensor_maps;     /* µs to make wgmma's */
     double straddling;      /* factor on its loads of lines that straddle 128 bytes */
@@ -46,8 +47,8 @@ struct cost_model {
     double arrival;         /* µs for a split to learn that it is the last */
     double fused_reads;     /* µs for each batch of reads that it then makes */
     double partial_byte;    /* ps for each byte of partial sums */
-    double partial_latency; /* µs for each one that a work-item of the separate reduction reads */
-    double reduction_launch; /* µs to launch that: from 6 to 10, with the host */
+    double partial_latency; /* µs for each split, in the separate reduction */
+    double reduction_launch; /* µs to launch that: from 5 to 10, with the host */
     double issuing;          /* overlap of multiplying and loading: see `overlapped` */
     double waiting;          /* of work and waits */
     double sharing;          /* of both and the L2 traffic */

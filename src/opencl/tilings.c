@@ -143,6 +143,10 @@ struct choice best_split(struct tiling *tiling, const struct product *product, s
     return best;
 }
 
+/* The small-k kernel's tiles are shallow. Over a longer k their short runs can cost half as much again as the
+ * model expects. */
+enum { LONGEST_SMALL_K = 128 };
+
 bool is_allowed(const struct tiling *tiling, const struct product *product, struct constraints constraints)
 {
     if (tiling->kind == GEMV)
@@ -151,6 +155,8 @@ bool is_allowed(const struct tiling *tiling, const struct product *product, stru
     if (is_tensor(tiling->kind) && product->precision == PRECISION_H &&
         copies_of(tiling, constraints) == NARROW_COPIES &&
         tiling->footprint.register_bytes > MOST_BYTES_WITH_SHIFTS)
+        return false;
+    if (tiling->kind == TENSOR_SMALL_K && constraints.path == PATHS && product->k > LONGEST_SMALL_K)
         return false;
     return tiling->kind == WGMMA
                ? (constraints.path == PATHS || constraints.path == WGMMA) && !constraints.copies

@@ -14,7 +14,7 @@ TEST(the_shipped_constants_pick_well_on_the_recorded_samples)
     const struct samples samples = read_samples(RECORDED);
     const struct verdict verdict = judge_model(&samples, &fitted_model);
     assert_true(verdict.shapes >= 100);
-    assert_true(verdict.mean_regret < 1.034 && verdict.high_regret < 1.16);
+    assert_true(verdict.mean_regret < 1.022 && verdict.high_regret < 1.11);
 }
 
 TEST(the_fit_finds_the_constants_that_made_the_times)

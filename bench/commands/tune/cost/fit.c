@@ -23,9 +23,6 @@ static const double OUTLIER = 0.03;
 /* The price of changing a constant by a factor of e. It holds those in place that no sample tests. */
 static const double STIFFNESS = 0.001;
 
-/* Microseconds. Calls as short as this count a quarter, since the host moves their times most. */
-static const double NOISE = 25;
-
 struct unknowns {
     double x[UNKNOWNS];
 };
@@ -39,6 +36,8 @@ static struct cost_model model_of(const struct unknowns *unknowns)
 
 static double cost_of(const struct sample *sample, const struct cost_model *model)
 {
+    if (!is_allowed(&sample->tiling, &sample->product, sample->constraints))
+        return INFINITY;
     return choice_cost(model, &sample->tiling, &sample->product, sample->split, sample->constraints);
 }
 
@@ -79,8 +78,7 @@ static void find_residuals(const struct samples *samples, const struct unknowns 
             const double loss = fabs(error) < OUTLIER ? error * error : OUTLIER * (2 * fabs(error) - OUTLIER);
             residuals[i] = is_held_out(&samples->items[i])
                                ? 0
-                               : copysign(sqrt(loss), error) *
-                                     pow(least / samples->items[i].microseconds, 2) * least / (least + NOISE);
+                               : copysign(sqrt(loss), error) * pow(least / samples->items[i].microseconds, 2);
         }
     }
 }
