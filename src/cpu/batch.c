@@ -122,6 +122,7 @@ void perform_batch(const struct batch *batch)
         multiply_piece(&shared, 0, 0);
         return;
     }
-    shared.pieces = pieces_for(shared.work / shared.parts, tuned);
+    enum { MOST_PIECES = 4 }; /* Each goes through the list of groups. */
+    shared.pieces = (int)fmin(pieces_for(shared.work / shared.parts, tuned), MOST_PIECES);
     pool_run(multiply_piece, &shared, shared.parts, shared.pieces);
 }

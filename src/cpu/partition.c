@@ -58,12 +58,12 @@ static bool prefers_rows(const struct plan *plan, struct region region, bool int
     const ptrdiff_t rows = length(region.rows), columns = length(region.columns);
     if (into_pieces)
         return (rows >= 2 * LEAST_PIECE && 4 * rows >= columns) || rows >= columns;
-    if (rows >= 2 * TALL_REGION && plan->product->k >= TALL_REGION)
-        return true;
     return rows >= columns && rows * (plan->product->k + 8) >= max(LONG_COLUMN, FOR_EACH_COLUMN * columns);
 }
 
-/* Halves the count and the region together until one is left. */
+/* The threads' regions are equal: the count and the region are halved together until one is left. But each
+ * piece is half of what remains, which is guided self-scheduling. So with few pieces the last are small, and
+ * all threads finish together, though some run on slower cores. */
 static struct region share_of(const struct plan *plan, struct region region, int number, int count,
                               bool into_pieces)
 {
@@ -77,8 +77,8 @@ static struct region share_of(const struct plan *plan, struct region region, int
             rows >= 2 * row_unit && (prefers_rows(plan, region, into_pieces) || columns < 2 * column_unit);
         if (!cut_rows && columns < 2 * column_unit)
             return number == 0 ? region : (struct region){0};
-        const int first_count = count / 2;
-        const ptrdiff_t wanted = area(product->shape, region) / count * first_count;
+        const int first_count = into_pieces ? 1 : count / 2;
+        const ptrdiff_t wanted = area(product->shape, region) / (into_pieces ? 2 : count) * first_count;
         const ptrdiff_t cut =
             find_cut(product->shape, region, cut_rows, cut_rows ? row_unit : column_unit, wanted);
         struct range *side = cut_rows ? &region.rows : &region.columns;

@@ -49,10 +49,9 @@ int threads_for(double work, const struct tuned *tuned)
                            thread_limit(work > THREADS_WORTH * (double)tuned->thread_work));
 }
 
-int pieces_for(double work, const struct tuned *tuned)
+double pieces_for(double work, const struct tuned *tuned)
 {
-    enum { MOST_PIECES = 4 };
-    return (int)fmin(1 + work / THREADS_WORTH / tuned->thread_work, MOST_PIECES);
+    return 1 + work / THREADS_WORTH / tuned->thread_work;
 }
 
 /* Threads that divide a small C all read the same long operands, so they split k first. Each split needs a C
@@ -65,6 +64,16 @@ static int most_k_splits(const struct product *p)
     const ptrdiff_t worth_adding = (ptrdiff_t)sqrt((double)p->k / 64);
     const ptrdiff_t fitting = 1 + MAX_SPLIT_K_BYTES / p->n / split_k_ld(p);
     return (int)min(min(long_enough, worth_adding), fitting);
+}
+
+/* How often a region can be halved, if its work repays so many equal pieces. */
+static int halvings(const struct product *p, int regions, double repaid)
+{
+    enum { MOST_HALVINGS = 5 };
+    const double area = (double)(p->m * p->n) / regions,
+                 side = fmax(sqrt(area), (double)max(p->m, p->n) / regions);
+    const double fitting = fmax(side / LEAST_PIECE, area / (4 * LEAST_PIECE * LEAST_PIECE));
+    return (int)min(ilogb(fmax(1, fmin(repaid, fitting))), MOST_HALVINGS);
 }
 
 static void plan_threads(struct plan *plan)
@@ -81,11 +90,7 @@ static void plan_threads(struct plan *plan)
     }
     plan->k_splits = threads / ((threads + most - 1) / most);
     plan->regions = threads / plan->k_splits;
-    const double side =
-        fmax(sqrt((double)(p->m * p->n) / plan->regions), (double)max(p->m, p->n) / plan->regions);
-    plan->pieces = (int)fmax(1, fmin(pieces_for(work / threads, plan->tuned), side / LEAST_PIECE));
-    if (min(p->m / plan->regions, p->k) >= TALL_REGION && p->n > 4 * p->m / plan->regions)
-        plan->pieces = (int)min(plan->pieces, 2); /* They are cut by columns, and each packs A again. */
+    plan->pieces = 1 + halvings(p, plan->regions, pieces_for(work / threads, plan->tuned));
 }
 
 void plan_product(struct plan *plan, const struct product *p, enum sharing sharing)

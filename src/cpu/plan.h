@@ -10,8 +10,6 @@ enum { SEQUENTIAL_K = 16 };
 
 /* A piece with a shorter side than this would spend too long on reading its operands again. */
 enum { LEAST_PIECE = 96 };
-/* A region of so many rows, with a k as large, is a whole block of A: cutting down to it costs nothing. */
-enum { TALL_REGION = 352 };
 
 enum { L1_BYTES = 32 << 10 };
 enum { LARGE_C = 1 << 20 }; /* bytes of a C that repays prefetching if it is written in order */
@@ -42,7 +40,7 @@ struct plan {
     bool streams_a;          /* A is read in place, kc columns at a time from top to bottom. */
     bool split_accumulators; /* C is so small that each element has several, whose FMAs can overlap. */
     int regions, k_splits;   /* of C, and of k. Each pair of them is one thread's part. */
-    int pieces;              /* of a part, for other threads to take */
+    int pieces;              /* of a part, for other threads to take: each is half of what is left */
 };
 
 /* Plain tiles on one thread. */
@@ -109,6 +107,6 @@ static inline double work_of(const struct product *product)
     return fmas > traffic ? fmas : traffic;
 }
 
-/* How many threads that much work repays, and how many pieces each one's part does. */
+/* How many threads that much work repays, and how many equal pieces each one's part does. */
 int threads_for(double work, const struct tuned *tuned);
-int pieces_for(double work, const struct tuned *tuned);
+double pieces_for(double work, const struct tuned *tuned);

@@ -16,8 +16,9 @@ enum { SHIFT_REGISTERS = 14, MOST_REGISTERS = 256, MOST_BYTES_WITH_SHIFTS = 4 * 
 
 static int resident_with(const struct tiling *tiling, int more_registers)
 {
-    const size_t each = (size_t)(tiling->footprint.register_bytes / 4 + ADDRESS_REGISTERS + more_registers);
-    const size_t by_registers = REGISTERS / ((size_t)tiling->shape.items * smaller(each, MOST_REGISTERS));
+    const int each = tiling->footprint.register_bytes / 4 + ADDRESS_REGISTERS + more_registers;
+    const size_t by_registers =
+        REGISTERS / ((size_t)tiling->shape.items * smaller((size_t)each, MOST_REGISTERS));
     const size_t by_memory = LOCAL_BYTES / ((size_t)tiling->footprint.local_bytes + 1024);
     return (int)larger(1, smaller(by_memory, by_registers));
 }
