@@ -68,14 +68,16 @@ static struct pace pace_of(const struct cost_model *model, const struct tiling *
                          update + (unaligned ? model->unaligned_wait : 0), price->start + update * alone};
 }
 
-/* The share of an overlap that is lost for want of other work-groups on the SM. wgmma overlaps its own
- * phases. */
+/* The share of an overlap that is lost between an SM's tasks, for want of other work-groups on it. wgmma
+ * overlaps its own phases. */
 static double exposure(const struct cost_model *model, const struct tiling *tiling, double tasks,
                        struct constraints constraints)
 {
     const double together =
         fmax(1, fmin(occupancy(tiling, constraints), ceil(tasks / (double)constraints.sms)));
-    return tiling->kind == WGMMA ? 0 : model->low_occupancy / (together * together);
+    return tiling->kind == WGMMA || tasks <= (double)constraints.sms
+               ? 0
+               : model->low_occupancy / (together * together);
 }
 
 /* Of so many tasks of this depth. */

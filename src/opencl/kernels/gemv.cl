@@ -40,6 +40,9 @@ INLINE void mainloop_iteration(number acc[SHARE_X], struct reader *from, bool wh
                                ? fetch_number(from->matrix + s * from->p_step + r * from->x_step)
                                : 0;
     }
+#ifdef USES_PTX
+    fence_work_group(); /* or the assembler saves registers by waiting for them in several batches */
+#endif
 #pragma unroll
     for (int s = 0; s < SHARE_P; s++)
 #pragma unroll

@@ -1,6 +1,7 @@
 /* The PTX instructions that the tensor-core kernel needs, each named once. NVIDIA's OpenCL compiler
  * passes them through. A warp is 32 work-items, its lanes, which run an mma or ldmatrix together;
  * below, g = lane / 4 and t = lane % 4. */
+#define USES_PTX
 
 INLINE uint shared_address(local const void *x)
 {
@@ -31,6 +32,13 @@ INLINE void cp_async_commit(void)
 
 /* Waits until all but this work-item's `newest` groups have arrived. PTX wants a constant here. */
 #define cp_async_wait(newest) __asm__ volatile("cp.async.wait_group %0;" ::"n"(newest) : "memory")
+
+/* This work-item's earlier loads and stores come before its later ones. OpenCL's mem_fence would order them
+ * for the whole device, which takes far longer. */
+INLINE void fence_work_group(void)
+{
+    __asm__ volatile("fence.acq_rel.cta;" ::: "memory");
+}
 
 /* Counts up to `all`, and then starts again from 0. Returns the caller's place, from 1. The caller then sees
  * whatever the earlier ones' work-groups wrote before they came. */

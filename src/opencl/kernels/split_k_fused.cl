@@ -4,7 +4,6 @@
  * sums: in their order, not in that of their finishing. OpenCL cannot promise that one work-group sees
  * another's writes, but PTX can. */
 
-#define USES_PTX
 #define ELEMENTS_AT_ONCE 4
 #define SPLITS_AT_ONCE 4
 

@@ -7,6 +7,8 @@
  * instructions, so a barrier can stand for a warp's being in step. It fences global memory only: races on
  * the tiles show. */
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define USES_PTX
+#define fence_work_group()
 
 /* OpenCL C 2.0's built-ins take generic pointers, which Oclgrind cannot run. These name 1.2's. */
 __attribute__((overloadable)) float half_at(size_t, global const half *) __asm__("_Z10vload_halfmPU3AS1KDh");
