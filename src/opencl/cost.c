@@ -45,6 +45,15 @@ static double epilogue_price(const struct cost_model *model, const struct prices
                                                                    : price->update * model->write_only;
 }
 
+/* Of a tile. An SM has quick access to half of the 50 MB of L2, and what does not fit comes from memory. */
+static double latency(const struct cost_model *model, const struct product *product)
+{
+    static const double L2_BYTES = 25e6;
+    const double bytes =
+        (double)(product->m + product->n) * (double)product->k * element_bytes(product->precision);
+    return model->l2_latency + model->memory_latency * fmax(0, 1 - L2_BYTES / bytes);
+}
+
 static struct pace pace_of(const struct cost_model *model, const struct tiling *tiling,
                            const struct product *product, struct constraints constraints)
 {
@@ -64,7 +73,7 @@ static struct pace pace_of(const struct cost_model *model, const struct tiling *
     const double alone = tiling->kind == WGMMA ? 0 : model->single_warp * 4 / fmax(warps, 4);
     const double in_flight = fmax(1, tiling->footprint.stages - 1);
     return (struct pace){iteration,
-                         price->iteration + fmax(iteration * alone, model->memory_latency / in_flight),
+                         price->iteration + fmax(iteration * alone, latency(model, product) / in_flight),
                          update + (unaligned ? model->unaligned_wait : 0), price->start + update * alone};
 }
 

@@ -32,7 +32,8 @@ struct prices {
 /* Nothing but doubles, so that the fit can treat it as an array. */
 struct cost_model {
     struct prices prices[METHODS];
-    double memory_latency;  /* µs, shared among the pipeline stages that are in flight */
+    double l2_latency;      /* µs, shared among the pipeline stages that are in flight */
+    double memory_latency;  /* µs more for a tile that misses L2 */
     double single_warp;     /* a warp's speed alone, against its share of a full SM's */
     double write_only;      /* factor on an update with beta = 0, in a kernel that has no epilogue for that */
     double memory_byte;     /* ps for each byte of traffic */

@@ -18,12 +18,12 @@ static void write_constants(const struct cost_model *model, const char *device, 
         const char *name;
         double value;
     } fields[] = {
-        {FIELD(memory_latency)},   {FIELD(single_warp)}, {FIELD(write_only)},   {FIELD(memory_byte)},
-        {FIELD(l2_byte)},          {FIELD(l2_run)},      {FIELD(contention)},   {FIELD(short_run)},
-        {FIELD(tensor_maps)},      {FIELD(straddling)},  {FIELD(unaligned_c)},  {FIELD(unaligned_wait)},
-        {FIELD(arrival)},          {FIELD(fused_reads)}, {FIELD(partial_byte)}, {FIELD(partial_latency)},
-        {FIELD(reduction_launch)}, {FIELD(issuing)},     {FIELD(waiting)},      {FIELD(sharing)},
-        {FIELD(low_occupancy)},    {FIELD(streaming)}};
+        {FIELD(l2_latency)},      {FIELD(memory_latency)},   {FIELD(single_warp)}, {FIELD(write_only)},
+        {FIELD(memory_byte)},     {FIELD(l2_byte)},          {FIELD(l2_run)},      {FIELD(contention)},
+        {FIELD(short_run)},       {FIELD(tensor_maps)},      {FIELD(straddling)},  {FIELD(unaligned_c)},
+        {FIELD(unaligned_wait)},  {FIELD(arrival)},          {FIELD(fused_reads)}, {FIELD(partial_byte)},
+        {FIELD(partial_latency)}, {FIELD(reduction_launch)}, {FIELD(issuing)},     {FIELD(waiting)},
+        {FIELD(sharing)},         {FIELD(low_occupancy)},    {FIELD(streaming)}};
     _Static_assert(sizeof model->prices + COUNT(fields) * sizeof(double) == sizeof *model,
                    "a field is missing");
 
