@@ -57,7 +57,9 @@ static bool prefers_rows(const struct plan *plan, struct region region, bool int
     enum { LONG_COLUMN = 16384, FOR_EACH_COLUMN = 128 };
     const ptrdiff_t rows = length(region.rows), columns = length(region.columns);
     if (into_pieces)
-        return (rows >= 2 * LEAST_PIECE && 4 * rows >= columns) || rows >= columns;
+        return (rows >= 2 * LEAST_PIECE && 4 * rows >= columns) || rows >= min(columns, TALL_REGION);
+    if (rows >= 2 * TALL_REGION && plan->product->k >= TALL_REGION)
+        return true;
     return rows >= columns && rows * (plan->product->k + 8) >= max(LONG_COLUMN, FOR_EACH_COLUMN * columns);
 }
 

@@ -32,6 +32,10 @@ static void plan_kc(struct plan *plan, struct view v)
         plan->kc = tuned->down ? min(FEW_STREAMS + v.columns * 3 / 2, STREAMS) : STREAMS;
     } else if (scattering > 0 && scattering <= PACK_B) {
         plan->kc = 2 * STREAMS;
+    } else if (plan->pieces > 1 && v.rows / plan->regions >= TALL_REGION && !streamable && v.b.down == real) {
+        /* Pieces that are shorter than MC leave room in L2 for a deeper block, and so fewer passes over C. */
+        const ptrdiff_t piece_rows = round_up(v.rows / plan->regions / 2, plan->kernel->mr);
+        plan->kc = max(plan->kc, min(plan->kc * tuned->mc / piece_rows, plan->kc * 3 / 2));
     }
     /* Streams that alias push each other out of L1, and then even a second pass over them repays packing. */
     plan->streams_a = tuned->down && streamable && min(plan->kc, v.k) <= STREAMS && rows > 5 * STREAMS &&
@@ -66,16 +70,6 @@ static int most_k_splits(const struct product *p)
     return (int)min(min(long_enough, worth_adding), fitting);
 }
 
-/* How often a region can be halved, if its work repays so many equal pieces. */
-static int halvings(const struct product *p, int regions, double repaid)
-{
-    enum { MOST_HALVINGS = 5 };
-    const double area = (double)(p->m * p->n) / regions,
-                 side = fmax(sqrt(area), (double)max(p->m, p->n) / regions);
-    const double fitting = fmax(side / LEAST_PIECE, area / (4 * LEAST_PIECE * LEAST_PIECE));
-    return (int)min(ilogb(fmax(1, fmin(repaid, fitting))), MOST_HALVINGS);
-}
-
 static void plan_threads(struct plan *plan)
 {
     const struct product *p = plan->product;
@@ -90,7 +84,11 @@ static void plan_threads(struct plan *plan)
     }
     plan->k_splits = threads / ((threads + most - 1) / most);
     plan->regions = threads / plan->k_splits;
-    plan->pieces = 1 + halvings(p, plan->regions, pieces_for(work / threads, plan->tuned));
+    enum { MOST_HALVINGS = 3 }; /* Each cut between columns has the same rows of A packed once more. */
+    const double side =
+        fmax(sqrt((double)(p->m * p->n) / plan->regions), (double)max(p->m, p->n) / plan->regions);
+    const double equal_pieces = fmin(pieces_for(work / threads, plan->tuned), side / LEAST_PIECE);
+    plan->pieces = 1 + (int)min(ilogb(fmax(1, equal_pieces)), MOST_HALVINGS);
 }
 
 void plan_product(struct plan *plan, const struct product *p, enum sharing sharing)
@@ -210,7 +208,6 @@ void plan_blocking(struct blocking *by, const struct plan *plan, ptrdiff_t m, pt
     const bool far = m * p->k * packed > 2 * l2;
     by->mr = over_width(p, plan->kernel->mr);
     by->kc = length(next_block(0, p->k, plan->kc, 1));
-    by->nc = min(n, plan->tuned->nc);
     by->source = source_of_a(plan, m, n, by->kc, far);
     by->realign = may_realign(plan->tuned, m * p->k * element);
     by->pack_b = p->b.down != element &&
@@ -228,6 +225,8 @@ void plan_blocking(struct blocking *by, const struct plan *plan, ptrdiff_t m, pt
     else if (far && !plan->streams_a && n <= 8 * plan->kernel->nr && by->kc <= 2 * STREAMS)
         room = 2 * L1_BYTES / 3;
     by->mc = m * by->kc * packed <= room ? m : max(1, room / (by->kc * packed * by->mr)) * by->mr;
+    /* NC keeps B in L3 for the next block of A. If there is none, it would only have A packed again. */
+    by->nc = by->mc >= m && !by->pack_b && by->source != IN_PLACE ? n : min(n, plan->tuned->nc);
     /* A streamed A updates C after every few steps of k, so a band of C has to stay in L2. */
     enum { BAND_BYTES = 768 << 10 };
     const bool banded = plan->streams_a && p->k > by->kc && m * n * element > BAND_BYTES;

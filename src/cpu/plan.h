@@ -10,6 +10,8 @@ enum { SEQUENTIAL_K = 16 };
 
 /* A piece with a shorter side than this would spend too long on reading its operands again. */
 enum { LEAST_PIECE = 96 };
+/* So many rows, with a k as large, are two blocks of A: cutting a region down to them costs nothing. */
+enum { TALL_REGION = 352 };
 
 enum { L1_BYTES = 32 << 10 };
 enum { LARGE_C = 1 << 20 }; /* bytes of a C that repays prefetching if it is written in order */

@@ -236,6 +236,34 @@ static void long_operands_of_every_short_depth_are_right_and_even(void **state)
     }
 }
 
+/* With room for such a piece in one block of A, that block is deeper than KC, and meets more than NC columns.
+ */
+static void tall_regions_in_halving_pieces_are_right_and_even(void **state)
+{
+    (void)state;
+    uint64_t seed = 11;
+    const int blocks[] = {384, 256, 240};
+    cpu_force(&cpu_blocks_space, PRECISION_S, blocks);
+    cpu_force(&cpu_blocks_space, PRECISION_D, blocks);
+    mmult_set_num_threads(2);
+    const struct plan plan = plan_of(750, 2000, 700, false, false);
+    struct blocking by;
+    plan_blocking(&by, &plan, 192, 2000);
+    assert_true(plan.pieces == 4 && plan.kc == 384 && by.nc == 2000);
+    for (int number = 0; number < (SANITIZED ? 2 : 4); number++) {
+        const int k = random_int(&seed, 390, 500);
+        struct test_case test =
+            gemm_case(&seed, number % 2, random_int(&seed, 704, 760), random_int(&seed, 1200, 1400), k);
+        test.call.layout = CblasColMajor;
+        test.call.transb = CblasNoTrans;
+        assert_null(run_case(test));
+        uniform_product(test, random_line(&seed, k), random_line(&seed, k));
+    }
+    cpu_force(&cpu_blocks_space, PRECISION_S, NULL);
+    cpu_force(&cpu_blocks_space, PRECISION_D, NULL);
+    mmult_set_num_threads(1);
+}
+
 /* On AVX-512, these go to the wide tile. */
 static void products_of_a_few_micro_panels_are_right_and_even(void **state)
 {
@@ -330,6 +358,7 @@ int main(void)
         cmocka_unit_test(products_that_go_a_column_at_a_time_are_right_and_even),
         cmocka_unit_test(products_that_stream_a_in_place_are_right_and_even),
         cmocka_unit_test(long_operands_of_every_short_depth_are_right_and_even),
+        cmocka_unit_test(tall_regions_in_halving_pieces_are_right_and_even),
         cmocka_unit_test(products_of_a_few_micro_panels_are_right_and_even),
         cmocka_unit_test(rows_past_the_last_vector_are_right_and_even),
         cmocka_unit_test(a_skinny_c_without_gaps_is_right_and_even),
