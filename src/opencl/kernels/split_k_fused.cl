@@ -1,5 +1,5 @@
 /* Split-K with the reduction in the same launch, like stream-K's fix-up. It takes the place of one_task.cl
- * on NVIDIA, after tensor.cl or gemv.cl. A second launch costs 6 to 10 µs, more than a small product does.
+ * on NVIDIA, after tensor.cl or gemv.cl. A second launch costs 5 to 10 µs, more than a small product does.
  * So the splits of a small block count themselves, and whichever finishes last adds up all the partial
  * sums: in their order, not in that of their finishing. OpenCL cannot promise that one work-group sees
  * another's writes, but PTX can. */
