@@ -86,7 +86,8 @@ INLINE struct block own_block(const struct product *product, int rows, int colum
     return block_at(product, get_group_id(0) - product->groups_before, rows, columns);
 }
 
-/* Whether the block touches the diagonal, or lies beyond it. */
+/* Whether the block touches the diagonal, or lies beyond it. Given a test for each triangle instead, NVIDIA's
+ * compiler branches around every store of the epilogue. */
 INLINE bool leaves_triangle(const struct product *product, struct block block, int rows, int columns)
 {
     return product->flags & (ONLY_UPPER | ONLY_LOWER) &&
