@@ -62,6 +62,15 @@ static void neon_under_qemu(void **state)
               "neon", EMULATED_CASES);
 }
 
+static void built_with_clang(void **state)
+{
+    (void)state;
+    slow();
+    need_program("clang");
+    assert_contains(expect_success(shell("make -s -j2 check-lib CC=clang CASES=%d", CASES)),
+                    format(": %d cases passed", CASES));
+}
+
 static void an_unknown_family_is_named_and_passed_over(void **state)
 {
     (void)state;
@@ -83,12 +92,13 @@ int main(void)
         {"scalar", natively, NULL, NULL, "scalar"},
         cmocka_unit_test(an_unknown_family_is_named_and_passed_over),
     };
-    const struct CMUnitTest emulated[] = {
+    const struct CMUnitTest elsewhere[] = {
         cmocka_unit_test(the_avx512_tiles_without_avx512),
         cmocka_unit_test(a_processor_without_avx_gets_the_generic_kernel),
         cmocka_unit_test(neon_under_qemu),
+        cmocka_unit_test(built_with_clang),
     };
     const int failed = cmocka_run_group_tests(native, NULL, NULL);
-    /* qemu cannot hold a sanitizer's shadow memory. */
-    return failed + (SANITIZED ? 0 : cmocka_run_group_tests(emulated, NULL, NULL));
+    /* qemu cannot hold a sanitizer's shadow memory, and another compiler makes a build of its own. */
+    return failed + (SANITIZED ? 0 : cmocka_run_group_tests(elsewhere, NULL, NULL));
 }
