@@ -5,7 +5,7 @@
 #include "bench/candidate/candidate.h"
 #include "bench/supervisor/child.h"
 
-enum { MOST_PROBLEMS = 16, MOST_SETTINGS = 5 };
+enum { MOST_PROBLEMS = 18, MOST_SETTINGS = 5 };
 
 struct problems {
     struct problem items[MOST_PROBLEMS];

@@ -201,28 +201,26 @@ FOLDED bool is_latency_bound(const struct kernel *kernel, struct view v)
 enum { ALIASING_STRIDE = 1024 };
 /* The columns of an operand that the hardware prefetches at once, and the bytes that L1's TLB spares it. */
 enum { STREAMS = 32, FEW_PAGES = 96 << 10 };
-/* For a vector of A: reading it again in place, from L2 and from beyond. */
-enum { REREAD = 6, REREAD_FAR = 12 };
 /* For an element of B: packing it, against the extra cost of reading it in place for each row of C. */
 enum { PACK_B = 160, SCATTERED = 1, ALIASED = 3 };
 
 /* The loads of one step of k over all of C. A vector of A, from L2, costs two thirds more than a broadcast.
  * But the broadcasts from a transposed B share a cache line, of which a wider tile wastes less. */
-FOLDED ptrdiff_t loads_cost(const struct kernel *kernel, struct view v)
+FOLDED ptrdiff_t loads_cost(const struct kernel *kernel, const struct tuned *tuned, struct view v)
 {
     const ptrdiff_t passes = (v.columns + kernel->nr - 1) / kernel->nr,
                     panels = (v.rows + kernel->mr - 1) / kernel->mr;
     return 8 * passes * vectors_for(kernel, v.rows) +
-           (v.b.down == kernel->real_bytes ? 5 : 3) * panels * v.columns;
+           (v.b.down == kernel->real_bytes ? BROADCAST : tuned->row_broadcast) * panels * v.columns;
 }
 
 /* Only AVX-512 has several. Half-length vectors stay, unless one wide tile replaces two latency-bound. */
-FOLDED const struct kernel *cheapest_tile(const struct product *p, struct view v)
+FOLDED const struct kernel *cheapest_tile(const struct product *p, const struct tuned *tuned, struct view v)
 {
     const struct kernel *usual = kernel_along(p, v.rows, v.columns), *wide = kernel_for(p, WIDE);
     const bool may_widen = v.columns > usual->nr && usual != wide && v.k > SMALL_K &&
                            (usual->lanes == wide->lanes || (v.columns <= MAX_NR && v.k > SEQUENTIAL_K));
-    return may_widen && loads_cost(wide, v) < loads_cost(usual, v) ? wide : usual;
+    return may_widen && loads_cost(wide, tuned, v) < loads_cost(usual, tuned, v) ? wide : usual;
 }
 
 /* A deep block of a large A is more streams than the hardware prefetches, and stalls. A small kc pays instead
@@ -239,15 +237,17 @@ static inline ptrdiff_t copying_cost(const struct kernel *kernel)
     return is_avx512(kernel) ? 72 : 20;
 }
 
-/* A block that spans few pages is read in place as fast as packed, unless its vectors straddle cache lines
- * and come from L2. Packing also prefetches, so an A from beyond L2 repays it sooner. */
-static inline ptrdiff_t rereading_cost(const struct kernel *kernel, struct matrix a, ptrdiff_t rows,
-                                       ptrdiff_t kc, bool far)
+/* For reading a vector of A again in place. A block that spans few pages is read as fast as packed, unless
+ * its vectors straddle cache lines and come from L2. Packing also prefetches, so an A from beyond L2 repays
+ * it sooner. */
+static inline ptrdiff_t rereading_cost(const struct plan *plan, ptrdiff_t rows, ptrdiff_t kc, bool far)
 {
+    const struct kernel *kernel = plan->kernel;
+    const struct matrix a = plan->product->a;
     const bool aligned =
         (((size_t)a.data | (size_t)a.across) & (size_t)(kernel->lanes * kernel->real_bytes - 1)) == 0;
     const bool compact = a.across * kc <= FEW_PAGES && (aligned || rows * kc * a.down <= IN_L1);
-    return compact || rows < kernel->lanes ? 0 : far ? REREAD_FAR : REREAD;
+    return compact || rows < kernel->lanes ? 0 : (far ? 2 : 1) * plan->tuned->reread;
 }
 
 /* For an element of a transposed B in place, whose rows lie in lines, and soon in pages, of their own. */

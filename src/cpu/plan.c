@@ -109,7 +109,7 @@ void plan_product(struct plan *plan, const struct product *p, enum sharing shari
     if (plan->form == DOT_PRODUCT) { /* NR lines of the longer side stay in L1, if they meet several tiles. */
         plan->kc = (min(p->m, p->n) <= 4 ? 16 << 10 : 4 << 10) >> (is_single(p->precision) ? 2 : 3);
     } else if (real_gemm && plan->micro_kernel != INTERLEAVING) {
-        plan->kernel = cheapest_tile(p, view);
+        plan->kernel = cheapest_tile(p, tuned, view);
         plan->split_accumulators =
             plan->micro_kernel == TILE && !plan->edge && is_latency_bound(plan->kernel, view);
     }
@@ -132,7 +132,7 @@ static enum source source_of_a(const struct plan *plan, ptrdiff_t m, ptrdiff_t n
         return p->shape == WHOLE && (plan->micro_kernel != TILE || tiny) ? WHOLE_BLOCK : PACKED;
     }
     const bool once = plan->streams_a || plan->micro_kernel != TILE;
-    if (once || rereading_cost(kernel, p->a, m, kc, far) * (n / kernel->nr) <= copying_cost(kernel))
+    if (once || rereading_cost(plan, m, kc, far) * (n / kernel->nr) <= copying_cost(kernel))
         return IN_PLACE;
     return p->shape == WHOLE ? COPYING : PACKED;
 }

@@ -53,7 +53,7 @@ struct tuned {
     atomic_int mc, kc, nc;  /* in real numbers */
     atomic_int thread_work; /* the fewest real multiply-adds that repay a thread */
     /* The rest are cpu_planner's, with its sizes in bytes. */
-    atomic_int pack, transpose_into_c, reduce_lanes, split_load;
+    atomic_int pack, transpose_into_c, reduce_lanes, split_load, reread, row_broadcast;
     atomic_int skinny_n, stream, down, column, span, far_c, prefetching_k, most_realigned;
 };
 

@@ -34,7 +34,7 @@ FOLDED bool multiply_with(const struct kernel *usual, const struct product *give
         transpose_in_place(&p);
     const struct view view = view_of(&p, OUTER_PRODUCT);
     const struct kernel *kernel = !is_avx512(&sizes)   ? usual
-                                  : p.k > SEQUENTIAL_K ? cheapest_tile(&p, view)
+                                  : p.k > SEQUENTIAL_K ? cheapest_tile(&p, tuned, view)
                                                        : kernel_along(&p, p.m, p.n);
     if (!p.c || !multiply_one_block(kernel, tuned, &p, way.micro_kernel, is_latency_bound(kernel, view)))
         return false;

@@ -11,7 +11,7 @@
 
 enum { MC, KC, NC };
 enum { WORK };
-enum { PACK, TURN, FOLD, THIN, STREAM, DOWN, COLUMN, SPAN, FAR, AHEAD, SPLIT, ALIGN };
+enum { PACK, TURN, FOLD, THIN, STREAM, DOWN, COLUMN, SPAN, FAR, AHEAD, SPLIT, ALIGN, REREAD, ROW };
 enum { PRECISIONS = 1 << PRECISION_S | 1 << PRECISION_D | 1 << PRECISION_C | 1 << PRECISION_Z };
 
 /* loops.c rounds blocks to whole tiles, which may make them up to this much larger. */
@@ -74,6 +74,10 @@ const struct tuning_space cpu_planner_space = {.name = "cpu_planner", .precision
                TUNING_VALUES(10, 13, 20, 28, 40), true, .if_left_out = 13},
     [ALIGN] = {"ALIGN", "KiB up to which a product of one or two columns realigns its loads; 32 never",
                TUNING_VALUES(32, 512, 1024, 2048), true, .if_left_out = 2048},
+    [REREAD] = {"REREAD", "cost of reading a vector of A again from L2, where it is not packed",
+                TUNING_VALUES(3, 6, 12, 20), true, .if_left_out = 6},
+    [ROW] = {"ROW", "cost of a broadcast from a row of a transposed B; below 5, it favours the wide tile",
+             TUNING_VALUES(3, 5), true, .if_left_out = 3},
 }};
 /* clang-format on */
 
@@ -91,6 +95,8 @@ static void set(struct tuned *tuned, const struct tuning_space *space, const int
         tuned->transpose_into_c = values[TURN];
         tuned->reduce_lanes = values[FOLD];
         tuned->split_load = values[SPLIT];
+        tuned->reread = values[REREAD];
+        tuned->row_broadcast = values[ROW];
         tuned->skinny_n = values[THIN];
         tuned->stream = values[STREAM] << 10;
         tuned->down = values[DOWN];

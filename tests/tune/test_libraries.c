@@ -118,7 +118,7 @@ static void a_planner_entry_with_only_the_released_parameters_serves(void **stat
         "PACK=9 TURN=15 FOLD=70 THIN=100 STREAM=256 DOWN=192 COLUMN=256 SPAN=96 FAR=128 AHEAD=1";
     write_text(path, format("version=1\nkernel=cpu_planner %s\n", stored));
     assert_true(matches(run_library("cpu", "libmmult.so", "ROUTINE=sgemm SHAPES=150"),
-                        format("%s:2 [(][a-z ]+[)]: %s SPLIT=13 ALIGN=2048", path, stored)));
+                        format("%s:2 [(][a-z ]+[)]: %s SPLIT=13 ALIGN=2048 REREAD=6 ROW=3", path, stored)));
 }
 
 static void assert_all_passed(const char *log, size_t entries)
