@@ -67,8 +67,8 @@ static void built_with_clang(void **state)
     (void)state;
     slow();
     need_program("clang");
-    assert_contains(expect_success(shell("make -s -j2 check-lib CC=clang CASES=%d", CASES)),
-                    format(": %d cases passed", CASES));
+    passes_as(shell("make -s -j2 check-lib CC=clang CASES=%d", CASES), strrchr(mmult_get_config(), ' ') + 1,
+              CASES);
 }
 
 static void an_unknown_family_is_named_and_passed_over(void **state)
